@@ -1,0 +1,1 @@
+"""The `beat` command: log readers, experiments, plots, reports, the game window, benchmarks."""
