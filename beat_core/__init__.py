@@ -1,0 +1,32 @@
+"""Every decision that beat_teleop makes, with no ROS, no clock and no global random state."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from beat_core.beat import Beat
+    from beat_core.errors import BeatError
+    from beat_core.mdp import MDP
+    from beat_core.robot.adapter import RobotAdapter
+    from beat_core.robot.model import Model
+    from beat_core.solver import solve
+
+__all__ = ["MDP", "Beat", "BeatError", "Model", "RobotAdapter", "solve"]
+
+# Imported on first use: a robot's node starts without scipy, and `beat --help` without numpy.
+_HOMES = {
+    "MDP": "mdp",
+    "Beat": "beat",
+    "BeatError": "errors",
+    "Model": "robot.model",
+    "RobotAdapter": "robot.adapter",
+    "solve": "solver",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'beat_core' has no attribute '{name}'")
+    return getattr(import_module(f"beat_core.{_HOMES[name]}"), name)

@@ -1,0 +1,19 @@
+"""The one error that bad input raises."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class BeatError(ValueError):
+    """Input that cannot be used. The message is one line and names the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(" ".join(message.split("\n")))
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return "; did you mean 'x'?" for the known name closest to `name`, if any is close."""
+    close = difflib.get_close_matches(name.lower(), list(known), n=1, cutoff=0.55)
+    return f"; did you mean '{close[0]}'?" if close else ""

@@ -1,0 +1,123 @@
+"""Reading YAML, and the versioned, atomic array files that everything is stored in."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import numpy as np
+import yaml
+
+from beat_core.errors import BeatError
+
+MAX_YAML_BYTES = 1 << 20
+MAX_ARRAY_BYTES = 64 << 20
+FORMAT_VERSION = 1
+
+T = TypeVar("T")
+
+
+class NewerFormatError(BeatError):
+    """A sound file that a later release wrote."""
+
+
+class _Loader(yaml.SafeLoader):
+    """Joins the mappings under a repeated key, as ROS does, where PyYAML drops all but one."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        self.flatten_mapping(node)
+        mapping: dict[Any, Any] = {}
+        for key, value in self.construct_pairs(node, deep=True):  # type: ignore[no-untyped-call]
+            both = isinstance(value, dict) and isinstance(mapping.get(str(key)), dict)
+            mapping[str(key)] = {**mapping[str(key)], **value} if both else value
+        return mapping
+
+
+def read_yaml(path: str | Path) -> dict[str, Any]:
+    """Return the mapping that a YAML file holds."""
+    try:
+        with Path(path).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(MAX_YAML_BYTES + 1)
+    except OSError as error:
+        raise BeatError(f"cannot read {path}: {error.strerror}") from None
+    if len(text) > MAX_YAML_BYTES:
+        raise BeatError(f"{path} is over the limit of {MAX_YAML_BYTES >> 20} MB for a YAML file")
+    try:
+        content = yaml.load(text, _Loader)  # noqa: S506 - a SafeLoader
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise BeatError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise BeatError(f"{path} is not YAML text in UTF-8: {error}") from None
+    if not isinstance(content, dict):
+        found = "is empty" if content is None else "does not hold 'name: value' lines"
+        raise BeatError(f"{path} {found}")
+    return content
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Yield a file, private to the user, that replaces `path` whole or not at all."""
+    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        Path(temporary).replace(path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def write_arrays(path: str | Path, kind: str, arrays: Mapping[str, Any]) -> None:
+    """Write an .npz file that says which kind of thing it holds, and in which format."""
+    with replacing(Path(path).expanduser()) as file:
+        np.savez_compressed(file, kind=kind, version=FORMAT_VERSION, **arrays)
+
+
+def read_arrays(path: str | Path, kind: str, build: Callable[[Mapping[str, Any]], T]) -> T:
+    """Return `build` of the arrays that `write_arrays` wrote.
+
+    Raises:
+        OSError: The file cannot be opened.
+        NewerFormatError: A later release wrote it.
+        BeatError: It is damaged, or holds something else.
+    """
+    with Path(path).expanduser().open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file) as arrays:
+                if sum(member.file_size for member in arrays.zip.filelist) > MAX_ARRAY_BYTES:  # type: ignore[union-attr]
+                    raise ValueError(f"it unpacks to over {MAX_ARRAY_BYTES >> 20} MB")
+                if str(arrays["kind"]) != kind:
+                    raise ValueError(f"it holds a {arrays['kind']}")
+                version = int(arrays["version"])
+                if version <= FORMAT_VERSION:
+                    return build(arrays)
+        except (
+            *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
+            *(LookupError, TypeError, ValueError, SyntaxError),
+        ) as error:
+            cause = error.args[0] if isinstance(error, KeyError) else error
+            raise BeatError(f"{path} is damaged or not a {kind} file: {cause}") from None
+    raise NewerFormatError(
+        f"{path} has format {version} and this release reads up to {FORMAT_VERSION}; "
+        "upgrade beat_teleop"
+    )
+
+
+def shipped(*parts: str) -> Path:
+    """Return the path of a map or preset from `config/`, installed or in a checkout."""
+    package = Path(__file__).parent
+    installed = package / "config"
+    return (installed if installed.is_dir() else package.parent / "config").joinpath(*parts)
