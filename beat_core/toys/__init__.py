@@ -1,0 +1,1 @@
+"""The two small problems from the papers: the trap for greedy choice, and the chain."""
