@@ -1,0 +1,87 @@
+"""The game's physics on one field, for a batch of B balls."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from beat_core.arrays import Bools, Floats, Ints
+from beat_core.belief import log
+from beat_core.game.field import Field
+from beat_core.game.rules import COLLISION_LOSS, SIGMAS, STEP_LOSS, TYPES, Ball, Moves, drift_of
+from beat_core.names import SPEEDS
+from beat_core.selectors import draw
+
+
+class Step(NamedTuple):
+    """What an onlooker sees of one step. Each field has shape (B,)."""
+
+    cell: Ints
+    speed: Ints  # an index into SPEEDS
+    heading: Ints  # as chosen, before any slip
+    reached: Ints
+    collided: Bools
+
+    @property
+    def loss(self) -> Floats:
+        """What the step cost."""
+        return STEP_LOSS + COLLISION_LOSS * self.collided.astype(float)
+
+
+class Board:
+    """K balls and D drifts on a field of N cells, at Z speeds."""
+
+    def __init__(
+        self, field: Field, balls: Sequence[Ball] = TYPES, drifts: Floats | None = None
+    ) -> None:
+        self.field = field
+        self.drifts: Floats = np.array([drift_of(s) for s in SIGMAS]) if drifts is None else drifts
+        self.moves = [Moves(field, ball) for ball in balls]
+        self._happens = np.array([ball.happens for ball in balls])
+        self._chance = self._happens[..., None] * self.drifts.mean(axis=0)
+        reached = [
+            m.cells.astype(np.int32)[m.reached % len(m.cells)].swapaxes(0, 1) for m in self.moves
+        ]
+        self._reached = self.by_cell(reached, fill=-1)
+        self._collides = self.by_cell([m.collides.swapaxes(0, 1) for m in self.moves], fill=False)
+
+    def by_cell(self, per_ball: Sequence[Any], fill: float) -> Any:  # noqa: ANN401 - any dtype
+        """Lay each ball's array over its states, (S, ...), out as one table (N, Z, K, ...)."""
+        tail = per_ball[0].shape[1:]
+        shape = (len(self.field.goal), len(SPEEDS), len(per_ball), *tail)
+        table = np.full(shape, fill, per_ball[0].dtype)
+        for ball, (moves, values) in enumerate(zip(self.moves, per_ball, strict=True)):
+            table[moves.cells, :, ball] = values.reshape(len(SPEEDS), -1, *tail).swapaxes(0, 1)
+        return table
+
+    def step(
+        self,
+        ball: Ints,
+        drift: Ints,
+        cell: Ints,
+        speed: Ints,
+        heading: Ints,
+        rng: np.random.Generator,
+    ) -> Step:
+        """Roll each ball once."""
+        taken, drifted = draw(self._happens[ball, heading], rng), draw(self.drifts[drift], rng)
+        outcome = (cell, speed, ball, taken, drifted)
+        return Step(cell, speed, heading, self._reached[outcome], self._collides[outcome])
+
+    def log_likelihood(self, step: Step) -> Floats:
+        """Return log P(next cell | cell, heading, speed, ball), averaged over drifts: (B, K)."""
+        leads_there = self._reached[step.cell, step.speed] == step.reached[:, None, None, None]
+        chance = self._chance.swapaxes(0, 1)[step.heading]
+        return log(np.einsum("bkhd,bkhd->bk", chance, leads_there))
+
+    def slipped(self, step: Step) -> Bools:
+        """Say whether each ball went anywhere but the way chosen. A blocked ball did not slip."""
+        return np.asarray((self.displacement(step)[0] <= 0) & (step.cell != step.reached))
+
+    def displacement(self, step: Step) -> tuple[Ints, Ints]:
+        """Return the cells moved along the chosen heading, and across it."""
+        x, y = np.subtract(*(np.divmod(c, self.field.shape[1]) for c in (step.reached, step.cell)))
+        upright, sign = step.heading < 2, 1 - 2 * (step.heading % 2)
+        return sign * np.where(upright, y, x), sign * np.where(upright, -x, y)

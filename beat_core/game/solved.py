@@ -1,0 +1,111 @@
+"""A board solved for one kind of user: what they choose, and what it costs them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from beat_core.arrays import Floats, Ints
+from beat_core.estimates import Progress, silent
+from beat_core.game.board import Board, Step
+from beat_core.game.rules import COLLISION_LOSS, STEP_LOSS, Moves
+from beat_core.game.users import plays
+from beat_core.informed import BUDGET, Informed
+from beat_core.mdp import MDP
+from beat_core.names import SPEEDS
+from beat_core.selectors import draw
+from beat_core.solver import solve
+
+TOLERANCE = 1e-5  # leaves the residual below the 1e-9 within which headings tie
+PLAN_TOLERANCE = 1e-2
+ATTENTIVE = 0.9  # the share of choices that a user is trusted to make as modelled
+
+# A set of tied headings is stored as four bits; this is P(heading | those bits).
+_BITS = (np.arange(16)[:, None] >> np.arange(4)) & 1
+_CHOICE = _BITS / np.maximum(_BITS.sum(axis=1, keepdims=True), 1)
+
+
+class SolvedGame:
+    """The users' policies and losses on a board.
+
+    Attributes:
+        loss: L(ball, speed) from the start, averaged over drifts, shape (K, Z).
+        advantage: What one step adds to the regret against the ball's best fixed speed, shape
+            (N, Z, K, D). Summed over an episode it has the regret's mean, and far less noise.
+    """
+
+    def __init__(self, board: Board, user: str = "optimal", progress: Progress = silent) -> None:
+        self.board, self.user = board, user
+        self._chains: list[MDP] = []
+        losses, choices, advantages = [], [], []
+        for moves in board.moves:
+            played = list(plays(moves, user, list(board.drifts), TOLERANCE))
+            chains = [play.chain for play in played]
+            losses.append(np.mean([moves.at_start(play.values) for play in played], axis=0))
+            best = [
+                np.tile(play.values.reshape(len(SPEEDS), -1)[losses[-1].argmin()], len(SPEEDS))
+                for play in played
+            ]
+            gaps = [chain.q_values(v)[0] - v for chain, v in zip(chains, best, strict=True)]
+            advantages.append(np.stack(gaps, axis=1).astype(np.float32))
+            bits = [np.packbits(play.chosen, axis=0, bitorder="little")[0] for play in played]
+            choices.append(np.stack(bits, axis=1))
+            self._chains.append(
+                MDP(
+                    sum(chain.transitions for chain in chains) / len(chains),
+                    np.mean([chain.loss for chain in chains], axis=0),
+                )
+            )
+            progress(len(losses) / len(board.moves))
+        self.loss: Floats = np.array(losses)
+        self.advantage: Floats = board.by_cell(advantages, fill=0)
+        self._choices: Ints = board.by_cell(choices, fill=15)
+
+    def heading(
+        self, ball: Ints, drift: Ints, cell: Ints, speed: Ints, rng: np.random.Generator
+    ) -> Ints:
+        """Return what each simulated user chooses."""
+        return draw(_CHOICE[self._choices[cell, speed, ball, drift]], rng)
+
+    def choice_log_likelihood(self, step: Step) -> Floats:
+        """Return log P(chosen heading | cell, speed, ball), allowing for lapses: (B, K)."""
+        chance = _CHOICE[self._choices[step.cell, step.speed], step.heading[:, None, None]]
+        return np.asarray(np.log(ATTENTIVE * chance.mean(axis=-1) + (1 - ATTENTIVE) / 4))
+
+    @cached_property
+    def default(self) -> Informed:
+        """The game's default selector."""
+        return self.selector(np.ones_like(self.loss))
+
+    def selector(self, correction: Floats) -> Informed:
+        """Plan with each ball's loss at each speed multiplied by `correction`, shape (K, Z)."""
+        plans = [
+            _plan(moves, replace(chain, loss=chain.loss * np.repeat(factor, len(moves.cells))))
+            for moves, chain, factor in zip(self.board.moves, self._chains, correction, strict=True)
+        ]
+        plan = self.board.by_cell(plans, fill=0).transpose(3, 0, 2, 1).copy()
+
+        # What a step reveals, wherever it is taken: whether it slips, and whether it collides.
+        depth = np.array([moves.at_start(moves.depth * 1.0) for moves in self.board.moves])
+        collides = np.clip((self.loss / depth - STEP_LOSS) / COLLISION_LOSS, 0, 1)
+        slips = np.array([[[1 - m.ball.slip, m.ball.slip]] for m in self.board.moves])
+        outcomes = np.concatenate([slips * p[..., None] for p in (1 - collides, collides)], axis=-1)
+        return Informed(plan, lambda _: outcomes, steps=float(depth.mean()))
+
+
+def _plan(moves: Moves, chain: MDP) -> Floats:
+    """Return Q_m(state), shape (S, BUDGET + 1), with m switches left after this step's speed.
+
+    Q_m = loss + T min(Q_m, the best speed's Q_m-1): a stopping problem whose second action is to
+    switch.
+    """
+    q = [solve(chain, PLAN_TOLERANCE, moves.depth)]
+    stopping = sparse.vstack([chain.transitions, sparse.csr_matrix(chain.transitions.shape)], "csr")
+    for _ in range(BUDGET):
+        switch = np.tile(q[-1].reshape(len(SPEEDS), -1).min(axis=0), len(SPEEDS))
+        values = solve(MDP(stopping, np.vstack([chain.loss, switch])), PLAN_TOLERANCE, moves.depth)
+        q.append(chain.q_values(values)[0])
+    return np.stack(q, axis=1).astype(np.float32)

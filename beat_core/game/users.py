@@ -1,0 +1,85 @@
+"""The two simulated users. Each acts as if the speed lasts for ever, and picks evenly among ties."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from beat_core.arrays import Bools, Floats
+from beat_core.errors import BeatError
+from beat_core.estimates import Progress, silent
+from beat_core.game.field import Field
+from beat_core.game.rules import STRAIGHT, TYPES, Moves
+from beat_core.mdp import MDP
+from beat_core.names import USERS
+from beat_core.solver import solve
+
+TIE = 1e-9
+WARY_OF = 20  # the A* user keeps this much further from walls than it must
+
+
+class Play(NamedTuple):
+    """How a user plays one ball under one drift."""
+
+    mdp: MDP
+    chosen: Bools  # the headings that tie for best, shape (4, S)
+    values: Floats  # the loss to come, shape (S,)
+
+    @property
+    def chain(self) -> MDP:
+        """The one-action MDP of playing so."""
+        return _chain(self.mdp, self.chosen)
+
+
+def plays(moves: Moves, user: str, drifts: Sequence[Floats], tolerance: float) -> Iterator[Play]:
+    """Yield the user's play under each drift."""
+    if user not in USERS:
+        raise BeatError(f"unknown user '{user}'; choose from {', '.join(USERS)}")
+    route = _cheapest_route(moves) if user == "astar" else None
+    for drift in drifts:
+        mdp = moves.mdp(drift)
+        if route is None:
+            values = solve(mdp, tolerance, moves.depth)
+            yield Play(mdp, _best(mdp.q_values(values)), values)
+        else:
+            yield Play(mdp, route, solve(_chain(mdp, route), tolerance, moves.depth))
+
+
+def loss_table(
+    field: Field,
+    user: str,
+    drifts: Sequence[Floats],
+    tolerance: float = 1e-4,
+    progress: Progress = silent,
+) -> Floats:
+    """Return the expected loss from the start, ball by speed, averaged over the drifts."""
+    rows = []
+    for moves in [Moves(field, ball) for ball in TYPES]:
+        values = [moves.at_start(play.values) for play in plays(moves, user, drifts, tolerance)]
+        rows.append(np.mean(values, axis=0))
+        progress(len(rows) / len(TYPES))
+    return np.array(rows)
+
+
+def _chain(mdp: MDP, chosen: Bools) -> MDP:
+    return mdp.under(chosen / chosen.sum(axis=0))
+
+
+def _best(costs: Floats) -> Bools:
+    return np.asarray(costs <= costs.min(axis=0) + TIE)
+
+
+def _cheapest_route(moves: Moves) -> Bools:
+    """Mark the first moves of the cheapest routes without slip or drift."""
+    states = len(moves.goal)
+    reached = moves.reached[..., STRAIGHT]
+    clearance = moves.field.clearance[moves.cells][reached % len(moves.cells)]
+    cost = 1.0 + 50 * moves.collides[..., STRAIGHT] + (clearance < moves.ball.radius + WARY_OF)
+    edges = (reached.ravel(), np.tile(np.arange(states), 4))
+    backwards = sparse.csr_matrix((cost.ravel(), edges), (states, states))
+    to_go = csgraph.dijkstra(backwards, indices=np.flatnonzero(moves.goal), min_only=True)
+    return _best(cost + to_go[reached])

@@ -1,0 +1,1 @@
+"""BEAT on a real robot: the stick mapping, the adapter, its model, and what is stored."""
