@@ -11,6 +11,10 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/SensitivityChange.msg
   DEPENDENCIES std_msgs
 )
+# The generator exports numpy's include path, which CMake refuses if a venv puts it in this tree.
+if(TARGET ${PROJECT_NAME}__rosidl_generator_py)
+  set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+endif()
 
 install(DIRECTORY beat_core beat_ros beat_tools
   DESTINATION ${PYTHON_INSTALL_DIR}

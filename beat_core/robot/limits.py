@@ -1,0 +1,34 @@
+"""A robot's configured limits, and the constants that every part of its adaptation shares."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from beat_core.errors import BeatError
+
+LEVELS = (0.4, 0.5, 0.63, 0.8, 1.0)  # the sensitivities: BEAT's action sets
+TICK = 0.05  # seconds between samples of stick and odometry
+DEAD_ZONE = 0.04
+SAME_ROBOT = 1.15  # limits within this factor count as the same
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Speed in m/s and turn rate in rad/s at full stick and sensitivity 1."""
+
+    max_speed: float
+    max_turn_rate: float
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not 0 < value < math.inf:
+                raise BeatError(f"{name} must be a finite number above 0, not {value}")
+
+    def matches(self, other: Limits) -> bool:
+        """Say whether what was learned on one robot holds on the other."""
+        ratios = (self.max_speed / other.max_speed, self.max_turn_rate / other.max_turn_rate)
+        return all(1 / SAME_ROBOT <= ratio <= SAME_ROBOT for ratio in ratios)
+
+    def __str__(self) -> str:
+        return f"{self.max_speed:g} m/s and {self.max_turn_rate:g} rad/s"

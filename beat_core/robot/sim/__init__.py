@@ -1,0 +1,1 @@
+"""The test bed: simulated sites, robots and operators, thousands at a time."""
