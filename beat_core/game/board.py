@@ -77,8 +77,9 @@ class Board:
         return log(np.einsum("bkhd,bkhd->bk", chance, leads_there))
 
     def slipped(self, step: Step) -> Bools:
-        """Say whether each ball went anywhere but the way chosen. A blocked ball did not slip."""
-        return np.asarray((self.displacement(step)[0] <= 0) & (step.cell != step.reached))
+        """Say whether each ball failed to go the way chosen, allowing for drift."""
+        along, across = self.displacement(step)
+        return np.asarray((along <= 0) | (np.abs(across) > 2))
 
     def displacement(self, step: Step) -> tuple[Ints, Ints]:
         """Return the cells moved along the chosen heading, and across it."""

@@ -1,0 +1,116 @@
+"""Types without labels: a mixture model over tables of counts, with births and merges.
+
+A user's record is a table of counts, and a type is a sum of such tables. A domain says only how a
+type's table becomes log-likelihood weights; the game and the robot share the rest. The fit is
+expectation maximisation, and a type exists only if it earns more likelihood than its price.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from beat_core.arrays import Floats
+from beat_core.belief import update_log_belief
+
+# Turns types' tables, (K, D), into weights whose product with a record is its log likelihood.
+Weights = Callable[[Floats], Floats]
+
+SEED_SHARE = 1e-3  # the weight of a type that nobody has been
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """K types over records of D counts.
+
+    Attributes:
+        base: What each type holds before any record, shape (K, D).
+        base_users: How many users that stands for, shape (K,).
+        membership: P(type | record), shape (N, K).
+        given: How many leading types came from outside. Those are never merged away.
+    """
+
+    base: Floats
+    base_users: Floats
+    membership: Floats
+    given: int = 0
+
+    @property
+    def prior(self) -> Floats:
+        """W, shape (K,)."""
+        users = self.base_users + self.membership.sum(axis=0) + SEED_SHARE
+        return np.asarray(users / users.sum())
+
+    def tables(self, records: Floats) -> Floats:
+        """Return each type's counts, shape (K, D), from the records that it has seen."""
+        return np.asarray(self.base + self.membership.T @ records[: len(self.membership)])
+
+
+def log_evidence(log_likelihood: Floats, prior: Floats) -> Floats:
+    """Return log P(record), shape (N,), from log P(record | type), shape (N, K)."""
+    return np.asarray(np.logaddexp.reduce(log_likelihood + np.log(prior + 1e-300), axis=-1))
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """Fits mixtures for one domain.
+
+    Attributes:
+        weights: The domain's likelihood.
+        price: Nats that a type must add to the records' likelihood.
+        inherits: The share of its parent's table with which a new type starts.
+        most: A cap on the number of types.
+    """
+
+    weights: Weights
+    price: float
+    inherits: Callable[[Floats], Floats]
+    most: int
+
+    def fit(self, mixture: Mixture, records: Floats, rounds: int = 3) -> Mixture:
+        """Take in any new records, then try births and a merge."""
+        mixture, score = self._settle(mixture, records, rounds)
+        while len(mixture.base) < self.most:
+            born, gained = self._settle(self._birth(mixture, records), records, rounds)
+            if gained < score + self.price:
+                break
+            mixture, score = born, gained
+        if len(mixture.base) > max(mixture.given, 1):
+            merged, kept = self._settle(self._merge(mixture, records), records, rounds)
+            if kept > score - self.price:
+                return merged
+        return mixture
+
+    def _settle(self, mixture: Mixture, records: Floats, rounds: int) -> tuple[Mixture, float]:
+        for _ in range(rounds):
+            likelihood, prior = records @ self.weights(mixture.tables(records)).T, mixture.prior
+            mixture = replace(mixture, membership=np.exp(update_log_belief(np.log(prior), likelihood)))
+        return mixture, float(log_evidence(likelihood, prior).sum())
+
+    def _birth(self, mixture: Mixture, records: Floats) -> Mixture:
+        """Give a type of its own to the record that gains most by one."""
+        tables, parent = mixture.tables(records), mixture.membership.argmax(axis=1)
+        bases = self.inherits(tables)[parent]
+        gain = (records * (self.weights(bases + records) - self.weights(tables)[parent])).sum(axis=1)
+        odd = int(gain.argmax())
+        membership = np.pad(mixture.membership, ((0, 0), (0, 1)))
+        membership[odd] = np.arange(membership.shape[1]) == len(tables)
+        base = np.vstack([mixture.base, bases[odd]])
+        return Mixture(base, np.append(mixture.base_users, 0.0), membership, mixture.given)
+
+    def _merge(self, mixture: Mixture, records: Floats) -> Mixture:
+        """Fold the learned type that would lose least into its twin."""
+        seen = mixture.membership.T @ records
+        explained = seen @ self.weights(mixture.tables(records)).T
+        lost = np.diag(explained)[:, None] - explained
+        np.fill_diagonal(lost, np.inf)
+        lost[: mixture.given] = np.inf
+        gone, twin = np.unravel_index(lost.argmin(), lost.shape)
+        membership = mixture.membership.copy()
+        membership[:, twin] += membership[:, gone]
+        stays = np.arange(len(lost)) != gone
+        return Mixture(
+            mixture.base[stays], mixture.base_users[stays], membership[:, stays], mixture.given
+        )
