@@ -43,10 +43,6 @@ class Mixture:
         users = self.base_users + self.membership.sum(axis=0) + SEED_SHARE
         return np.asarray(users / users.sum())
 
-    def tables(self, records: Floats) -> Floats:
-        """Return each type's counts, shape (K, D), from the records that it has seen."""
-        return np.asarray(self.base + self.membership.T @ records[: len(self.membership)])
-
 
 def log_evidence(log_likelihood: Floats, prior: Floats) -> Floats:
     """Return log P(record), shape (N,), from log P(record | type), shape (N, K)."""
@@ -60,14 +56,20 @@ class Fitter:
     Attributes:
         weights: The domain's likelihood.
         price: Nats that a type must add to the records' likelihood.
-        inherits: The share of its parent's table with which a new type starts.
         most: A cap on the number of types.
+        inherits: Gives the base of a new type from its parent's table.
+        pool: Gives a type's table from its base and the sum of its records.
     """
 
     weights: Weights
     price: float
-    inherits: Callable[[Floats], Floats]
     most: int
+    inherits: Callable[[Floats], Floats] = np.zeros_like
+    pool: Callable[[Floats, Floats], Floats] = np.add
+
+    def tables(self, mixture: Mixture, records: Floats) -> Floats:
+        """Return each type's counts, shape (K, D), from the records that it has seen."""
+        return self.pool(mixture.base, mixture.membership.T @ records[: len(mixture.membership)])
 
     def fit(self, mixture: Mixture, records: Floats, rounds: int = 3) -> Mixture:
         """Take in any new records, then try births and a merge."""
@@ -85,15 +87,16 @@ class Fitter:
 
     def _settle(self, mixture: Mixture, records: Floats, rounds: int) -> tuple[Mixture, float]:
         for _ in range(rounds):
-            likelihood, prior = records @ self.weights(mixture.tables(records)).T, mixture.prior
+            likelihood, prior = records @ self.weights(self.tables(mixture, records)).T, mixture.prior
             mixture = replace(mixture, membership=np.exp(update_log_belief(np.log(prior), likelihood)))
         return mixture, float(log_evidence(likelihood, prior).sum())
 
     def _birth(self, mixture: Mixture, records: Floats) -> Mixture:
         """Give a type of its own to the record that gains most by one."""
-        tables, parent = mixture.tables(records), mixture.membership.argmax(axis=1)
+        tables, parent = self.tables(mixture, records), mixture.membership.argmax(axis=1)
         bases = self.inherits(tables)[parent]
-        gain = (records * (self.weights(bases + records) - self.weights(tables)[parent])).sum(axis=1)
+        own = self.weights(self.pool(bases, records))
+        gain = (records * (own - self.weights(tables)[parent])).sum(axis=1)
         odd = int(gain.argmax())
         membership = np.pad(mixture.membership, ((0, 0), (0, 1)))
         membership[odd] = np.arange(membership.shape[1]) == len(tables)
@@ -103,7 +106,7 @@ class Fitter:
     def _merge(self, mixture: Mixture, records: Floats) -> Mixture:
         """Fold the learned type that would lose least into its twin."""
         seen = mixture.membership.T @ records
-        explained = seen @ self.weights(mixture.tables(records)).T
+        explained = seen @ self.weights(self.tables(mixture, records)).T
         lost = np.diag(explained)[:, None] - explained
         np.fill_diagonal(lost, np.inf)
         lost[: mixture.given] = np.inf

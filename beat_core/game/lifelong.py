@@ -40,7 +40,7 @@ def _weights(tables: Floats) -> Floats:
     return weights
 
 
-FITTER = Fitter(_weights, price=6.0, inherits=np.zeros_like, most=MOST_TYPES)
+FITTER = Fitter(_weights, price=6.0, most=MOST_TYPES)
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def _method(board: Board, mixtures: list[Mixture], records: Floats) -> Method:
     tables = np.zeros((len(site), MOST_TYPES, records.shape[2]))
     for i, mixture in enumerate(mixtures):
         prior[i, : len(mixture.base)] = mixture.prior
-        tables[i, : len(mixture.base)] = mixture.tables(records[i])
+        tables[i, : len(mixture.base)] = FITTER.tables(mixture, records[i])
     weights, played, loss = _weights(tables), tables[..., PLAYED], tables[..., LOSS]
     usual = (loss.sum(-1, keepdims=True) + 1e-6) / (played.sum(-1, keepdims=True) + 1e-6)
     mean = (loss + usual) / (played + 1)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from beat_core.errors import BeatError
 
-LEVELS = (0.4, 0.5, 0.63, 0.8, 1.0)  # the sensitivities: BEAT's action sets
+LEVELS = (0.4, 0.45, 0.5, 0.56, 0.63, 0.71, 0.8, 0.9, 1.0)  # BEAT's action sets
+MAIN_LEVELS = LEVELS[::2]  # whole steps, with the others half-way between
 TICK = 0.05  # seconds between samples of stick and odometry
 DEAD_ZONE = 0.04
 SAME_ROBOT = 1.15  # limits within this factor count as the same
@@ -24,6 +25,11 @@ class Limits:
         for name, value in vars(self).items():
             if not 0 < value < math.inf:
                 raise BeatError(f"{name} must be a finite number above 0, not {value}")
+
+    @property
+    def pair(self) -> tuple[float, float]:
+        """Both limits."""
+        return self.max_speed, self.max_turn_rate
 
     def matches(self, other: Limits) -> bool:
         """Say whether what was learned on one robot holds on the other."""

@@ -89,7 +89,6 @@ class Operator(ABC):
         pushes_on = self._reaction + 0.1 + 0.5 * lapse
         self._freeing = np.where(hit, self._shunt_time + pushes_on, self._freeing - TICK)
         shunting = (self._freeing > 0) & (self._freeing <= self._shunt_time)
-        world.realign(shunting)
 
         holds = (self._lapsed > 0) | (self._freeing > 0)
         forward = np.where(self._reversing > 0, -0.5, np.where(holds, self._forward, forward))

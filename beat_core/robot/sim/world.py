@@ -14,6 +14,7 @@ MEMORY = 32  # ticks of history, for delays
 TURN_ACCELERATION = 6.0
 SILLS_PER_METRE = 1 / 30
 NEW_COLLISION_AFTER = 1.5  # seconds clear of the wall
+SHUNTING = 2.5
 
 
 class Dice:
@@ -107,9 +108,8 @@ class World:
         self.here = np.where(blocked, self.here, there)
         self._measure(speed, along)
 
-    def realign(self, lanes: Bools) -> None:
-        """Bring robots back towards the line, as the shunting after a collision does."""
-        keep = 1 - lanes * (TICK / 0.7)
+        # Easing off just after a collision stands for the shunting that frees the robot.
+        keep = 1 - ((self._clear_for < SHUNTING) & (speed <= 0)) * (TICK / 0.7)
         self.offset, self.heading = self.offset * keep, self.heading * keep
 
     def _towards(self, value: Floats, command: Floats, most: Floats | float) -> Floats:

@@ -1,0 +1,16 @@
+"""The game's state as a line of text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from beat_core.names import BALLS
+
+HEADER = f"{'step':>5}  {'speed':>5}  " + "".join(f"{f'ball {ball}':<12}" for ball in BALLS).rstrip()
+LINE_EVERY = 25  # steps, besides each change of speed
+
+
+def line(step: int, speed: int, posterior: Sequence[float]) -> str:
+    """Return the step, the speed and a bar for each ball."""
+    bars = "".join(f"{p:4.0%} {'#' * round(6 * p):<7}" for p in posterior)
+    return f"{step:5d}  {speed:5d}  {bars}".rstrip()

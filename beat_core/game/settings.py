@@ -1,0 +1,18 @@
+"""The parameters of the simulators' nodes, and of `beat_node` when it plays the game."""
+
+from __future__ import annotations
+
+from beat_core.names import BALLS, USERS
+from beat_core.parameters import Parameter, table
+
+MAP = Parameter("map", "default", "The game's map: a file, or the name of a shipped one.")
+USER = Parameter("user", "optimal", "The simulated user of the game.", choices=USERS)
+BALL = Parameter("ball", 20, "The ball's radius: the hidden type.", 2, 60, choices=BALLS)
+SEED = Parameter("seed", 0, "Seeds every random draw.", 0, 2**31 - 1)
+
+GAME_PILOT = table(
+    MAP,
+    USER,
+    Parameter("true_ball", 0, "Read only by selector oracle; 0 if unknown.", 0, 60, (0, *BALLS)),
+    SEED,
+)

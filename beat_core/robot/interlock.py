@@ -1,0 +1,67 @@
+"""Decides when the stick may move the robot, so that nothing moves that nobody asked for."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from beat_core.robot.mapping import Six
+
+CENTRED = 0.1  # a resting stick reads less than this
+BACKLOG_GAP = 0.008  # messages closer than this, in seconds, were queued...
+BACKLOG_FOR = 0.15  # ...if they come this soon after a silence
+
+
+class Interlock:
+    """Once tripped, stays so until the stick is centred or enable is pressed anew.
+
+    Attributes:
+        armed: Whether the stick may drive.
+        heard_at: When the last message came.
+    """
+
+    def __init__(self) -> None:
+        self.armed = True
+        self.heard_at = -math.inf
+        self._axes_seen = 0
+        self._pegged: list[int] = []
+        self._silent = False
+        self._back_at = -math.inf
+        self._was_held = True
+
+    def trip(self) -> None:
+        """Demand a new sign of intent. A button that is down now is not pressed anew."""
+        self.armed, self._was_held = False, self._was_held or not self._silent
+
+    def lose_pad(self) -> None:
+        """Trip for silence. What comes next may be a backlog."""
+        self._silent = True
+        self.trip()
+
+    def remap(self) -> None:
+        """Trip, and forget which buttons were up."""
+        self.armed, self._was_held = False, True
+
+    def pegged(self, axes: Sequence[float]) -> list[int]:
+        """Return the axes that began at full scale, as a trigger does, and were never centred."""
+        count = len(axes)
+        if count > self._axes_seen:
+            self._pegged += [i for i in range(self._axes_seen, count) if abs(axes[i]) == 1]
+            self._axes_seen = count
+        if self._pegged:
+            self._pegged = [i for i in self._pegged if i >= count or not abs(axes[i]) <= CENTRED]
+        return self._pegged
+
+    def allows(self, now: float, stick: Six, *, held: bool) -> bool:
+        """Take in a message, and say whether it may be acted on."""
+        gap, self.heard_at = now - self.heard_at, now
+        anew, self._was_held = held and not self._was_held, held
+        returning, self._silent = self._silent, False
+        if returning:
+            self._back_at = now
+        if gap < BACKLOG_GAP and now - self._back_at < BACKLOG_FOR:
+            self.armed = max(map(abs, stick)) <= CENTRED
+            return False
+        if not self.armed:
+            self.armed = anew or max(map(abs, stick)) <= CENTRED
+        return self.armed and not returning

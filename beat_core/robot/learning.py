@@ -1,0 +1,162 @@
+"""Refines a model from drives without labels, and checks the result on drives left out."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from beat_core.arrays import Floats
+from beat_core.estimates import Estimate
+from beat_core.mixture import Fitter, Mixture, log_evidence
+from beat_core.robot import tally
+from beat_core.robot.inference import EVENT_WEIGHT
+from beat_core.robot.limits import Limits
+from beat_core.robot.model import Model
+from beat_core.robot.store import Drive, Store
+
+BASE_SECONDS = 3000.0  # what the starting model weighs, for each type and level
+BASE_DRIVES = 10.0  # and for the prior
+NEWBORN_SECONDS = 100.0
+STYLE_WEIGHT = 0.004  # over a whole drive, style comes to about as much as the adapter allows it
+SPEED_WEIGHT = 0.05  # for each metre
+SHORTEST_DRIVE = 5.0  # seconds
+NEWEST_DRIVES = 2000  # a lifelong model is fitted to these
+LEAVE_OUT = 4  # one drive in this many is never fitted to
+LEAST_LEFT_OUT = 3
+
+
+def _weights(tables: Floats) -> Floats:
+    """Return what each count of a drive adds to each type's log likelihood."""
+    counts = tables.reshape(-1, *tally.SHAPE)
+    signs, hits = tally.sign_rates(counts), tally.hit_rates(counts)
+    speed = np.maximum(counts[..., tally.METRES] / counts[..., tally.SECONDS], 1e-3)
+    weights = np.zeros_like(counts)
+    weights[..., tally.SIGNS] = EVENT_WEIGHT * np.log(signs)
+    weights[..., tally.SECONDS] = -EVENT_WEIGHT * signs.sum(axis=-1) - SPEED_WEIGHT * speed
+    weights[..., tally.METRES] = SPEED_WEIGHT * np.log(speed)
+    weights[..., tally.HITS] = EVENT_WEIGHT * np.log(hits)
+    weights[..., tally.BUMPER_SECONDS] = -EVENT_WEIGHT * hits
+    style = STYLE_WEIGHT * tally.log_transitions(counts)
+    weights[..., tally.TRANSITIONS] = style.reshape(*counts.shape[:2], -1)
+    return weights.reshape(tables.shape)
+
+
+def _pool(base: Floats, seen: Floats) -> Floats:
+    """Add drives to a type, after scaling its rates at every level to agree with them.
+
+    Drives visit few levels. Without the scaling, the unvisited ones would look better or worse
+    merely because these operators differ from the model's at all levels alike.
+    """
+    counts, drives = base.reshape(-1, *tally.SHAPE).copy(), seen.reshape(-1, *tally.SHAPE)
+    for columns, exposure, strength in (
+        (slice(tally.METRES, tally.METRES + 1), tally.SECONDS, 200.0),
+        (slice(tally.COLLISIONS, tally.COLLISIONS + 1), tally.SECONDS, 20.0),
+        (slice(tally.HITS, tally.HITS + 1), tally.BUMPER_SECONDS, 20.0),
+        (tally.SIGNS, tally.SECONDS, 20.0),
+    ):
+        share = (drives[..., exposure] / counts[..., exposure])[..., None]
+        expected = np.abs(counts[..., columns] * share).sum(axis=1, keepdims=True)
+        observed = np.abs(drives[..., columns]).sum(axis=1, keepdims=True)
+        counts[..., columns] *= (observed + strength) / (expected + strength)
+    return (counts + drives).reshape(base.shape)
+
+
+def _weighing(tables: Floats, seconds: float) -> Floats:
+    """Shrink each type's counts at each level to at most this much driving."""
+    counts = tables.reshape(-1, *tally.SHAPE)
+    return (counts * np.minimum(seconds / counts[..., [tally.SECONDS]], 1)).reshape(tables.shape)
+
+
+def refine(base: Model, drives: Sequence[Floats]) -> Model:
+    """Return the base model with these drives' tallies taken in."""
+    records, types = np.reshape(drives, (len(drives), -1)), len(base.prior)
+    fitter = Fitter(
+        _weights,
+        price=12.0,
+        most=min(types + 10, 64),
+        inherits=lambda tables: _weighing(tables, NEWBORN_SECONDS),
+        pool=_pool,
+    )
+    tables = _weighing(base.counts.reshape(types, -1), BASE_SECONDS)
+    start = Mixture(tables, BASE_DRIVES * base.prior, np.zeros((0, types)), given=types)
+    mixture = fitter.fit(start, records, rounds=5)
+    counts = fitter.tables(mixture, records).reshape(-1, *tally.SHAPE)
+    return Model(base.limits, counts, mixture.prior)
+
+
+def advantage(new: Model, old: Model, drives: Sequence[Floats]) -> Floats:
+    """Return how much better the new model predicts each drive, in nats."""
+    records = np.reshape(drives, (len(drives), -1))
+    ahead, behind = (
+        log_evidence(records @ _weights(m.counts.reshape(len(m.prior), -1)).T, m.prior)
+        for m in (new, old)
+    )
+    return ahead - behind
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What one round of learning found."""
+
+    fitted: int
+    left_out: int
+    gain: Estimate | None  # nats a left-out drive; None with too few drives to tell
+    model: Model | None  # the candidate, if it is better
+
+    def __str__(self) -> str:
+        if self.gain is None:
+            return f"{self.fitted + self.left_out} drives are too few to test a new model on"
+        return (
+            f"a model fitted to {self.fitted} drives predicts {self.left_out} left-out drives "
+            f"{'better' if self.model else 'no better'} ({self.gain:.2f} nats a drive)"
+        )
+
+
+def challenge(current: Model, base: Model, drives: Sequence[Drive]) -> Verdict:
+    """Fit a candidate from the base, and set it against the current model.
+
+    A drive's id decides whether it is left out, so neither model was ever fitted to those.
+    """
+    left_out = [drive.counts for drive in drives if int(drive.id, 16) % LEAVE_OUT == 0]
+    fitted = [drive.counts for drive in drives if int(drive.id, 16) % LEAVE_OUT]
+    if len(left_out) < LEAST_LEFT_OUT or not fitted:
+        return Verdict(len(fitted), len(left_out), None, None)
+    candidate = refine(base, fitted)
+    gain = Estimate.of(advantage(candidate, current, left_out))
+    return Verdict(len(fitted), len(left_out), gain, candidate if gain.mean > 1e-3 else None)
+
+
+def learn(store: Store, limits: Limits) -> Verdict:
+    """Bring a store's model for such a robot up to date with its drives."""
+    with store.locked():
+        starter = Model.starter(*limits.pair)
+        current = store.model(limits) or starter
+        usable = (d for d in store.drives() if d.limits.matches(limits) and d.seconds >= SHORTEST_DRIVE)
+        verdict = challenge(current, starter, list(itertools.islice(usable, NEWEST_DRIVES)))
+        if verdict.model:
+            store.install(verdict.model, replaces=current)
+        return verdict
+
+
+def learn_all(store: Store) -> dict[Limits, Verdict]:
+    """Bring the model of every robot that has drives up to date."""
+    robots: list[Limits] = []
+    for drive in store.drives():
+        if not any(drive.limits.matches(known) for known in robots):
+            robots.append(drive.limits)
+    return {limits: learn(store, limits) for limits in robots}
+
+
+def restore(store: Store) -> list[Limits]:
+    """Swap each learned model with the one before it. Return the robots that had one."""
+    restored = []
+    with store.locked():
+        for limits in store.model_limits():
+            current, previous = store.model(limits), store.model(limits, previous=True)
+            if previous:
+                store.install(previous, replaces=current or previous)
+                restored.append(limits)
+    return restored

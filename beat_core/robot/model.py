@@ -1,0 +1,113 @@
+"""The types of operator that a robot knows, and the file that holds them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from beat_core.arrays import Floats, Ints
+from beat_core.errors import BeatError
+from beat_core.files import read_arrays, write_arrays
+from beat_core.robot import tally
+from beat_core.robot.limits import LEVELS, Limits
+
+STARTERS = Path(__file__).with_name("starters")
+STARTER_SPEEDS = (0.2, 0.4, 0.7, 1.2, 1.8, 2.5, 3.2)
+STARTER_TURN_RATES = (0.5, 1.0, 2.0)
+MAX_TYPES = 256
+CAUTION = 1.25  # collisions weigh this much more in choosing than in scoring
+
+
+def starter_file(limits: Limits) -> Path:
+    """Return the shipped starter whose limits are nearest."""
+    speed = min(STARTER_SPEEDS, key=lambda s: abs(math.log(s / limits.max_speed)))
+    turn = min(STARTER_TURN_RATES, key=lambda t: abs(math.log(t / limits.max_turn_rate)))
+    return STARTERS / f"{speed}x{turn}.npz"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """K types of operator on one robot.
+
+    Attributes:
+        limits: The robot's configured limits.
+        counts: Each type's pooled tally, shape (K, *tally.SHAPE).
+        prior: W, shape (K,).
+    """
+
+    limits: Limits
+    counts: Floats
+    prior: Floats
+
+    @classmethod
+    def starter(cls, max_speed: float, max_turn_rate: float) -> Model:
+        """Return a model that needs no recordings, for a robot with these limits."""
+        limits = Limits(max_speed, max_turn_rate)
+        nearest = cls.load(starter_file(limits))
+        counts = nearest.counts.copy()
+        counts[..., tally.METRES] *= max_speed / nearest.limits.max_speed
+        return cls(limits, counts, nearest.prior)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Model:
+        """Read a model file."""
+        try:
+            return read_arrays(path, "model", cls.from_arrays)
+        except OSError as error:
+            raise BeatError(f"cannot read the model {path}: {error.strerror}") from None
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Model:
+        """Check and convert what a file holds."""
+        counts, prior = tally.checked(arrays["counts"], batch=True), arrays["prior"].astype(float)
+        if not 1 <= len(counts) <= MAX_TYPES or prior.shape != (len(counts),):
+            raise ValueError(f"it needs 1 to {MAX_TYPES} types, and a prior weight for each")
+        if not (prior.min() > 0 and abs(prior.sum() - 1) < 1e-6):
+            raise ValueError("its prior is not a distribution")
+        if counts[..., [tally.SECONDS, tally.BUMPER_SECONDS]].min() <= 0:
+            raise ValueError("a type has no driving at some level")
+        return cls(Limits(*arrays["limits"].tolist()), counts, prior)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model, atomically."""
+        arrays = {"counts": self.counts.astype(np.float32), "prior": self.prior}
+        write_arrays(path, "model", {"limits": self.limits.pair, "levels": LEVELS, **arrays})
+
+    def for_robot(self, limits: Limits) -> Model:
+        """Return this model, if it was made for such a robot."""
+        if not self.limits.matches(limits):
+            raise BeatError(f"the model is for {self.limits}, but the scales give {limits}")
+        return replace(self, limits=limits)
+
+    @property
+    def levels(self) -> tuple[float, ...]:
+        """The sensitivities to choose from."""
+        return LEVELS
+
+    @cached_property
+    def loss(self) -> Floats:
+        """V[type, level]: the seconds that 10 metres cost, collisions included."""
+        seconds, metres = self.counts[..., tally.SECONDS], self.counts[..., tally.METRES]
+        collisions = CAUTION * self.counts[..., tally.COLLISIONS]
+        return tally.loss(seconds, collisions, metres, self.limits.max_speed)
+
+    @cached_property
+    def best_levels(self) -> Ints:
+        """The index of the level that suits each type."""
+        return np.asarray(self.loss.argmin(axis=1))
+
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        """A name for each type: the level that suits it, and a number."""
+        best = self.best_levels.tolist()
+        return tuple(f"suits {LEVELS[z]:g} #{best[:k].count(z) + 1}" for k, z in enumerate(best))
+
+    def by_level(self, belief: Floats) -> Floats:
+        """Sum a belief, shape (..., K), over the types that each level suits."""
+        return np.asarray(belief @ np.eye(len(LEVELS))[self.best_levels])

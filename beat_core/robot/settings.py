@@ -1,0 +1,191 @@
+"""Every parameter of `beat_node`, declared once: its default, description and range."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from beat_core.errors import BeatError, suggestion
+from beat_core.names import PUBLISHED_EPSILON, SELECTORS
+from beat_core.parameters import Parameter, Value, table
+from beat_core.robot.limits import Limits
+
+MODES = ("adapt", "observe", "fixed", "train")
+GAME = "game"
+LOWEST_SENSITIVITY = 0.01
+# In the order of a Twist's fields.
+COMPONENTS = (
+    *(("linear", axis) for axis in ("x", "y", "z")),
+    *(("angular", axis) for axis in ("roll", "pitch", "yaw")),
+)
+AXES = tuple(f"axis_{kind}.{axis}" for kind, axis in COMPONENTS)
+SCALES = tuple(f"scale_{kind}.{axis}" for kind, axis in COMPONENTS)
+TURBO_SCALES = tuple(f"scale_{kind}_turbo.{axis}" for kind, axis in COMPONENTS)
+X, Y, YAW = 0, 1, 5
+
+
+def _index(name: str, description: str, default: int = -1) -> Parameter:
+    return Parameter(name, default, f"{description}; -1 for none.", -1, 1023)
+
+
+def _mapping() -> list[Parameter]:
+    axes, scales, turbo = [], [], []
+    for i, (kind, axis) in enumerate(COMPONENTS):
+        unit, usual = "m/s" if kind == "linear" else "rad/s", float(i in (X, YAW))
+        about = f"{kind.capitalize()} {axis} at full stick, in {unit}"
+        axes.append(_index(AXES[i], f"Joystick axis for {kind} {axis}"))
+        scales.append(Parameter(SCALES[i], usual / 2, f"{about}, at sensitivity 1.", -1e3, 1e3))
+        about += ", under turbo. Unset, it takes the normal scale's sign."
+        turbo.append(Parameter(TURBO_SCALES[i], usual, about, -1e3, 1e3))
+    return axes + scales + turbo
+
+
+STOCK = table(
+    *_mapping(),
+    Parameter("require_enable_button", True, "Drive only while the enable button is held."),
+    _index("enable_button", "Button that enables driving", 5),
+    _index("enable_turbo_button", "Button that drives at the turbo scales, even by itself"),
+    Parameter("inverted_reverse", False, "Reverse the turn when driving backwards."),
+    Parameter("publish_stamped_twist", False, "Publish TwistStamped in place of Twist."),
+    Parameter("frame", "teleop_twist_joy", "The frame_id of stamped commands."),
+)
+PARAMETERS = STOCK | table(
+    Parameter(
+        "mode",
+        "adapt",
+        "adapt: choose the sensitivity. observe: infer, but drive at fixed_sensitivity. "
+        "fixed: only drive at it. train: step through the levels to gather data.",
+        choices=MODES,
+    ),
+    Parameter("model", "", "A model file, or 'game'. Empty for the starter that fits the scales."),
+    Parameter(
+        "fixed_sensitivity",
+        1.0,
+        "The sensitivity in observe and fixed modes, and where there is no odometry.",
+        LOWEST_SENSITIVITY,
+        1.0,
+    ),
+    Parameter("min_sensitivity", 0.05, "A floor for the sensitivity.", LOWEST_SENSITIVITY, 1.0),
+    Parameter("selector", "default", "The rule that chooses the level.", choices=SELECTORS),
+    Parameter("period", 1, "BEAT's k: steps between choices. A robot's step is 1 s.", 1, 10_000),
+    Parameter(
+        "epsilon",
+        PUBLISHED_EPSILON,
+        "For selector beat: the chance of a random level, episode by episode; the last holds. "
+        "A robot's episode is 2 minutes of driving.",
+        0.0,
+        1.0,
+    ),
+    Parameter("prior", (), "BEAT's W: one weight a type. Empty for the model's own.", 0.0, 1e9),
+    Parameter("joy_timeout", 0.5, "Seconds of joystick silence before a stop; 0 for never.", 0, 10),
+    Parameter("publish_cmd_vel", True, "False to publish only the sensitivity."),
+    Parameter("expo", 0.0, "Finer control near the centre: 0 is linear, 1 cubic.", 0.0, 1.0),
+    Parameter("max_acceleration", 0.0, "In m/s²; 0 for no limit. Never delays a stop.", 0.0, 100),
+    Parameter("rumble", False, "Rumble the pad when the level changes."),
+    _index("level_up_button", "Button that steps the level up and holds it"),
+    _index("level_down_button", "Button that steps the level down and holds it"),
+    _index("hold_button", "Button that holds the level, or lets it adapt again"),
+    _index("reset_button", "Button that says a new operator has taken over"),
+    Parameter(
+        "mux_topic",
+        "",
+        "The multiplexer's output. While it differs from our command, nothing is learned.",
+    ),
+    Parameter("stop_topic", "", "A std_msgs/Bool topic. While it is true, nothing is learned."),
+    Parameter("operator", "", "Whose profile to use. Empty for none."),
+    Parameter("data_dir", "", "Where profiles, drives and learned models are kept. Empty for none."),
+)
+BUTTONS = ("enable_button", "enable_turbo_button", "require_enable_button")
+
+# ROS 1 gave one number where ROS 2 has a group.
+_ROS_1_NAMES = {name.split(".")[0]: name for n in (AXES, SCALES, TURBO_SCALES) for name in n[::YAW]}
+
+
+def canonical(name: str) -> str:
+    """Return the parameter that a name in a file stands for."""
+    return _ROS_1_NAMES.get(name, name)
+
+
+def unknown(name: str) -> str:
+    """Say that a name is no parameter, and which was probably meant."""
+    group, _, axis = name.rpartition(".")
+    turns = {"x": "roll", "y": "pitch", "z": "yaw"}
+    meant = f"{group}.{turns[axis]}" if "angular" in group and axis in turns else name
+    return f"there is no parameter {name!r}{suggestion(meant, PARAMETERS)}"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Checked values. `given` holds only those that the user set."""
+
+    given: Mapping[str, Value] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Value:
+        if name in self.given:
+            return self.given[name]
+        default = PARAMETERS[name].default
+        if name in TURBO_SCALES and default:
+            return math.copysign(default, self[SCALES[TURBO_SCALES.index(name)]])
+        return default
+
+    def changed(self, values: Mapping[str, object]) -> Settings:
+        """Return a copy with these values.
+
+        Raises:
+            BeatError: A name is unknown, or a value is of the wrong kind or out of range.
+        """
+        given = dict(self.given)
+        for name, value in values.items():
+            if name not in PARAMETERS:
+                raise BeatError(unknown(name))
+            given[name] = PARAMETERS[name].checked(value)
+        settings = Settings(given)
+        if not settings["epsilon"]:
+            raise BeatError("epsilon needs at least one number")
+        return settings
+
+    def differs(self, other: Settings, *names: str) -> bool:
+        """Say whether any of these parameters has another value there."""
+        return any(self[name] != other[name] for name in names)
+
+    @property
+    def mapped(self) -> list[int]:
+        """The components that have an axis."""
+        return [i for i, name in enumerate(AXES) if self[name] >= 0]
+
+    @property
+    def limits(self) -> Limits:
+        """The robot's limits in the plane, with the stock scale where one is zero."""
+        speed = max(abs(self[SCALES[i]]) for i in (X, Y))
+        return Limits(speed or 0.5, abs(self[SCALES[YAW]]) or 0.5)
+
+    def describe(self) -> str:
+        """Return the mapping in one line."""
+        turbo = self["enable_turbo_button"]
+        parts = [
+            f"{COMPONENTS[i][1]} = axis {self[AXES[i]]} x {self[SCALES[i]]:g}"
+            + (f" (turbo {self[TURBO_SCALES[i]]:g})" if turbo >= 0 else "")
+            for i in self.mapped
+        ] or ["no axes"]
+        required = self["require_enable_button"]
+        parts.append(f"enable button {self['enable_button']}" if required else "no enable button")
+        return ", ".join(parts + [f"turbo button {turbo}"] * (turbo >= 0))
+
+    def warnings(self) -> list[str]:
+        """Name what is allowed, and probably not meant."""
+        found = []
+        if not self.mapped:
+            found.append(
+                "no axes are named, so nothing will move: add 'axis_linear.x: 1' and "
+                "'axis_angular.yaw: 0' (the left stick of most pads) to the parameter file"
+            )
+        if self["require_enable_button"] and max(self[name] for name in BUTTONS[:2]) < 0:
+            found.append("nothing can enable driving: set enable_button or require_enable_button")
+        for i in self.mapped:
+            if not self[SCALES[i]]:
+                found.append(f"{AXES[i]} is named but {SCALES[i]} is 0, so it does nothing")
+            elif self["enable_turbo_button"] >= 0 and not self[TURBO_SCALES[i]]:
+                lost = "strafing" if i == Y else " ".join(COMPONENTS[i])
+                found.append(f"turbo loses {lost}: set {TURBO_SCALES[i]}")
+        return found

@@ -1,0 +1,158 @@
+"""What all four nodes share: reading parameters, starting, and ending cleanly."""
+
+from __future__ import annotations
+
+import argparse
+import array
+import signal
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import rclpy
+import yaml
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter as RosParameter
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from beat_core.errors import BeatError, suggestion
+from beat_core.names import SIM_NAMESPACE
+from beat_core.parameters import Parameter, Value
+from beat_core.robot.params_file import EVERY_NODE, Section, read_sections
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SENSOR = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)  # hears either kind
+RELIABLE = QoSProfile(depth=10)
+SENSITIVITY = "beat_node/sensitivity"
+
+
+class BaseNode(Node):  # type: ignore[misc]
+    """A node whose parameter files are read by `params_file`, not by rcl.
+
+    Attributes:
+        finished: Set it to end the process.
+    """
+
+    def __init__(self, name: str, namespace: str | None = None) -> None:
+        super().__init__(name, namespace=namespace)
+        self.finished = False
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> Any:  # noqa: ANN401
+        """Return a timer on the steady clock, which runs even when simulated time stands still."""
+        return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def declare(
+        self, table: Mapping[str, Parameter], value: Callable[[str], Value], *, live: bool
+    ) -> None:
+        """Declare parameters with their descriptions and ranges."""
+        declarations = [(n, to_ros(value(n)), _descriptor(p, live=live)) for n, p in table.items()]
+        for name, initial, descriptor in declarations:
+            self.declare_parameter(name, initial, descriptor, ignore_override=True)
+
+    def use_ros_parameters(self, values: Mapping[str, Any]) -> None:
+        """Pass on the one parameter that belongs to ROS."""
+        if "use_sim_time" in values:
+            wanted = Parameter("use_sim_time", default=False, description="")
+            value = wanted.checked(values["use_sim_time"])
+            self.set_parameters([RosParameter("use_sim_time", value=value)])
+
+    def close(self) -> None:
+        """Do what must be done while messages can still leave."""
+
+
+class SimNode(BaseNode):
+    """A simulator's node. It refuses the root namespace, where a real robot might listen."""
+
+    def __init__(self, name: str, table: Mapping[str, Parameter], sections: Sequence[Section]) -> None:
+        super().__init__(name, SIM_NAMESPACE)
+        if self.get_namespace() == "/":
+            raise BeatError("a simulator needs a namespace, so that it cannot drive a real robot")
+        mine = (s.values for s in sections if s.is_for(self.get_fully_qualified_name()))
+        given = {name: value for values in mine for name, value in values.items()}
+        for unknown in given.keys() - {*table, "use_sim_time"}:
+            self.get_logger().warning(f"there is no parameter {unknown!r}{suggestion(unknown, table)}")
+        self.values = checked_values(table, given)
+        self.declare(table, self.values.__getitem__, live=False)
+
+
+def checked_values(table: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Value]:
+    """Return every parameter's value."""
+    return {name: p.checked(given.get(name, p.default)) for name, p in table.items()}
+
+
+def to_ros(value: Value) -> Value:
+    """Return a value in a form that rclpy can type."""
+    return list(value) if isinstance(value, tuple) else value
+
+
+def from_ros(value: Value) -> Value:
+    """Return a parameter's value in a form that the core can check."""
+    return list(value) if isinstance(value, array.array) else value
+
+
+def _descriptor(parameter: Parameter, *, live: bool) -> ParameterDescriptor:
+    descriptor = ParameterDescriptor(
+        description=parameter.description + ("" if live else " Read-only."),
+        additional_constraints=parameter.allowed,
+        read_only=not live,
+        dynamic_typing=live,  # so that 1 is taken for 1.0; `Parameter.checked` does the checking
+    )
+    low, high = parameter.low, parameter.high
+    if type(parameter.default) is int:
+        descriptor.integer_range = [IntegerRange(from_value=int(low), to_value=int(high))]
+    elif isinstance(parameter.default, float | tuple):
+        span = FloatingPointRange(from_value=float(low), to_value=float(high))
+        descriptor.floating_point_range = [span]
+    return descriptor
+
+
+def split_arguments(argv: Sequence[str], name: str) -> tuple[list[Section], list[str]]:
+    """Take the parameters, in order, out of a ROS command line; return them and the rest."""
+
+    def assignment(text: str) -> list[Section]:
+        target, found, value = text.partition(":=")
+        node, _, parameter = target.rpartition(":")
+        try:
+            parsed = yaml.safe_load(value)
+        except yaml.YAMLError:
+            parsed = value
+        if not found:
+            raise argparse.ArgumentTypeError(f"'{text}' is not name:=value")
+        return [Section(f"{EVERY_NODE}/{node}", {parameter: "" if parsed is None else parsed})]
+
+    parser = argparse.ArgumentParser(
+        name, usage="%(prog)s [--ros-args --params-file FILE -p NAME:=VALUE ...]", allow_abbrev=False
+    )
+    parser.add_argument("--params-file", dest="sources", action="append", metavar="FILE")
+    parser.add_argument("-p", "--param", dest="sources", action="append", type=assignment, metavar="NAME:=VALUE")
+    known, rest = parser.parse_known_args(argv)
+    sources = (read_sections(s) if isinstance(s, str) else s for s in known.sources or [])
+    return [section for source in sources for section in source], [name, *rest]
+
+
+def run(name: str, make: Callable[[list[Section]], BaseNode]) -> None:
+    """Spin a node until it finishes or is signalled. Bad input exits 2 with one line."""
+    signalled: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _frame: signalled.append(number))
+    try:
+        sections, arguments = split_arguments(sys.argv[1:], name)
+        # rclpy's own handlers would shut the context down before a last stop could leave.
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+        node = make(sections)
+    except BeatError as error:
+        sys.stderr.write(f"{name}: {error}\n")
+        sys.exit(2)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    try:
+        while not (signalled or node.finished):
+            executor.spin_once()  # each node has a timer, so this returns often
+    finally:
+        node.close()
+        node.destroy_node()
+        rclpy.shutdown()

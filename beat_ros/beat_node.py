@@ -1,0 +1,107 @@
+"""The node that drops in for teleop_twist_joy."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.parameter import Parameter as RosParameter
+from std_srvs.srv import Trigger
+
+from beat_core.errors import BeatError
+from beat_core.game.settings import GAME_PILOT
+from beat_core.robot.params_file import Section, read_settings
+from beat_core.robot.settings import GAME, PARAMETERS, Settings
+from beat_core.robot.teleop import ZERO
+from beat_ros.base import BaseNode, checked_values, from_ros, run, to_ros
+from beat_ros.outputs import Outputs
+from beat_ros.robot_link import RobotLink
+
+
+class Link(Protocol):
+    """Connects one domain's core to the topics: a robot, or the game."""
+
+    @property
+    def settings(self) -> Settings:
+        """The settings in force."""
+
+    def configure(self, settings: Settings) -> None:
+        """Apply new settings, or raise BeatError and change nothing."""
+
+    def reset(self) -> None:
+        """Start afresh for a new operator."""
+
+    def describe(self) -> str:
+        """Return the mapping, limits and model in one line."""
+
+    def close(self) -> None:
+        """Save what there is to save."""
+
+
+class BeatNode(BaseNode):
+    """Owns the parameters and the reset service, and stops the robot on exit."""
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        super().__init__("beat_node")
+        reading = read_settings(sections, self.get_fully_qualified_name(), GAME_PILOT)
+        settings = reading.settings
+        self.use_ros_parameters(reading.others)
+        self.declare(PARAMETERS, settings.__getitem__, live=True)
+        self._outputs = Outputs(self)
+        self._link: Link
+        if settings["model"] == GAME:
+            from beat_ros.game_link import GameLink
+
+            values = checked_values(GAME_PILOT, reading.others)
+            self.declare(GAME_PILOT, values.__getitem__, live=False)
+            self._link = GameLink(self, self._outputs, settings, values)
+        else:
+            self._link = RobotLink(self, self._outputs, settings, self._show_parameters)
+        self._outputs.configure(settings)
+        self.add_on_set_parameters_callback(self._on_set)
+        self.create_service(Trigger, "~/reset", self._on_reset)
+        self.get_logger().info("; ".join([self._link.describe(), *reading.notes]))
+        for warning in reading.warnings:
+            self._outputs.warn(warning)
+
+    def close(self) -> None:
+        """Stop the robot first, and only then save."""
+        self._outputs.command(ZERO)
+        self._outputs.flush()
+        self._link.close()
+
+    def _on_set(self, parameters: Sequence[RosParameter]) -> SetParametersResult:
+        old = self._link.settings
+        values = {p.name: from_ros(p.value) for p in parameters if p.name in PARAMETERS}
+        try:
+            asked = old.changed(values)
+            # Loading a dump sets each parameter to what it is, which must change nothing.
+            settings = old.changed({n: v for n, v in values.items() if asked.differs(old, n)})
+            if settings != old:
+                self._link.configure(settings)
+                self._outputs.configure(settings)
+        except BeatError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _on_reset(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._link.reset()
+        response.success, response.message = True, "starting afresh for a new operator"
+        return response
+
+    def _show_parameters(self, settings: Settings) -> None:
+        """Make `ros2 param get` show what is in force, such as 1.0 for a 1 that was set."""
+        wanted = {name: to_ros(settings[name]) for name in PARAMETERS}
+        self.set_parameters(
+            [
+                RosParameter(name, value=value)
+                for name, value in wanted.items()
+                if repr(from_ros(self.get_parameter(name).value)) != repr(value)
+            ]
+        )
+
+
+def main() -> None:
+    """Run the node."""
+    run("beat_node", BeatNode)

@@ -1,0 +1,124 @@
+"""Runs the game's three nodes over ROS 2 on this machine, and shows the belief as it moves."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from typing import IO, Any
+
+from beat_core.game import display
+from beat_core.names import BALLS, SELECTORS, SIM_NAMESPACE, SPEEDS
+from beat_ros import plans
+
+PATIENCE = 60.0  # seconds without a step
+DOMAINS = range(30, 100)
+
+
+def isolate() -> None:
+    """Keep discovery on this machine, in a domain of its own unless one is set."""
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    os.environ.pop("ROS_STATIC_PEERS", None)
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    os.environ.setdefault("ROS_DOMAIN_ID", str(DOMAINS[os.getpid() % len(DOMAINS)]))
+
+
+class Watcher:
+    """Follows beat_node through /diagnostics, which needs no built messages."""
+
+    def __init__(self, namespace: str, out: IO[str]) -> None:
+        import rclpy
+        from diagnostic_msgs.msg import DiagnosticArray
+        from std_msgs.msg import Float64MultiArray
+
+        from beat_ros.base import LATCHED
+
+        self.node = rclpy.create_node("demo", namespace=namespace)
+        self.result: dict[str, Any] = {"speed": 0, "posterior": [], "losses": []}
+        self.heard_at = time.monotonic()
+        self._name, self._out = f"{namespace}/beat_node", out
+        self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_status, 100)
+        self.node.create_subscription(Float64MultiArray, "game_node/losses", self._on_losses, LATCHED)
+
+    def _on_status(self, message: Any) -> None:  # noqa: ANN401
+        for status in message.status:
+            if status.name == self._name:
+                values = {pair.key: pair.value for pair in status.values}
+                step, speed = int(values["steps"]), round(float(values["level"]) * SPEEDS[-1])
+                posterior = list(json.loads(values["belief"]).values())
+                if speed != self.result["speed"] or step % display.LINE_EVERY == 0:
+                    self.say(display.line(step, speed, posterior))
+                self.result.update(speed=speed, posterior=posterior)
+                self.heard_at = time.monotonic()
+
+    def _on_losses(self, message: Any) -> None:  # noqa: ANN401
+        self.result["losses"] = [round(loss, 6) for loss in message.data]
+        self.say(f"episode {len(message.data)} ended with a loss of {message.data[-1]:.2f}")
+
+    def say(self, text: str) -> None:
+        """Show a line."""
+        print(text, file=self._out, flush=True)  # noqa: T201
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "scripts/demo", description=__doc__, epilog="example: scripts/demo --ball 40 --selector greedy"
+    )
+    parser.add_argument("--ball", type=int, choices=BALLS, default=20, help="the hidden type")
+    parser.add_argument("--selector", choices=SELECTORS, default="default")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser.parse_args()
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    process.terminate()
+    process.wait()
+
+
+def main() -> None:
+    """Play five episodes, and end."""
+    arguments = _arguments()
+    isolate()
+    import rclpy
+    from rclpy.signals import SignalHandlerOptions
+
+    namespace = f"{SIM_NAMESPACE}/demo_{os.getpid()}"
+    chosen = {name: str(getattr(arguments, name)) for name in ("ball", "selector", "seed")}
+    given = {**plans.defaults(plans.GAME), **chosen, "episodes": "5", "tick": "0.015"}
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _frame: sys.exit(128 + number))
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    watcher = Watcher(namespace, sys.stderr if arguments.json else sys.stdout)
+    watcher.say(f"A simulated user steers ball {arguments.ball} over ROS 2. beat_node is not told which.")
+    watcher.say(display.HEADER)
+    with ExitStack() as stack:
+        log = stack.enter_context(tempfile.TemporaryFile("w+"))
+        nodes = []
+        for process in plans.game({**given, "namespace": namespace}):
+            nodes.append(subprocess.Popen(process.command(), stdout=log, stderr=log))  # noqa: S603
+            stack.callback(_stop, nodes[-1])
+        while time.monotonic() - watcher.heard_at < PATIENCE:
+            rclpy.spin_once(watcher.node, timeout_sec=0.1)
+            if any(n.poll() is not None for n in nodes) and time.monotonic() - watcher.heard_at > 0.5:
+                break
+        if len(watcher.result["losses"]) < 5:
+            log.seek(0)
+            sys.exit(f"{log.read()}the demo's nodes did not finish")
+    rclpy.shutdown()
+    result = watcher.result
+    likeliest = max(zip(result["posterior"], BALLS, strict=True))
+    watcher.say(f"Ended at speed {result['speed']}; ball {likeliest[1]} is {likeliest[0]:.0%} likely.")
+    if arguments.json:
+        sys.stdout.write(json.dumps(result) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Everything that `beat_node` publishes, for the game and for a robot alike."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.duration import Duration
+from std_msgs.msg import Float64
+
+from beat_core.robot.mapping import Six
+from beat_core.robot.settings import Settings
+from beat_ros.base import LATCHED, RELIABLE, BaseNode
+
+try:
+    from beat_teleop import msg as typed
+except ImportError:  # a pip install has no messages of its own
+    typed = None
+
+WARN_AGAIN_AFTER = 30.0  # seconds
+ACK_WAIT = 0.5
+
+
+class Belief(NamedTuple):
+    """One entry a type."""
+
+    types: Sequence[str]
+    probability: Sequence[float]
+    best_sensitivity: Sequence[float]
+
+
+def six_of(twist: Twist) -> Six:
+    """Return a twist's numbers."""
+    return [getattr(part, axis) for part in (twist.linear, twist.angular) for axis in "xyz"]
+
+
+class Outputs:
+    """The node's publishers."""
+
+    def __init__(self, node: BaseNode) -> None:
+        self._node = node
+        self.cmd_vel: Any = None
+        self._message = TwistStamped()  # reused: building one costs more than publishing it
+        self._stamped = False
+        self._sensitivity = node.create_publisher(Float64, "~/sensitivity", LATCHED)
+        self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._warned: dict[str, float] = {}
+        if typed:
+            self._belief = node.create_publisher(typed.Belief, "~/belief", LATCHED)
+            self._change = node.create_publisher(
+                typed.SensitivityChange, "~/sensitivity_change", RELIABLE
+            )
+
+    def configure(self, settings: Settings) -> None:
+        """Advertise `cmd_vel` with the right type, or not at all."""
+        stamped, wanted = settings["publish_stamped_twist"], settings["publish_cmd_vel"]
+        if self.cmd_vel and (stamped != self._stamped or not wanted):
+            self.flush()
+            self._node.destroy_publisher(self.cmd_vel)
+            self.cmd_vel = None
+        if wanted and not self.cmd_vel:
+            kind = TwistStamped if stamped else Twist
+            self.cmd_vel = self._node.create_publisher(kind, "cmd_vel", RELIABLE)
+        self._stamped, self._message.header.frame_id = stamped, settings["frame"]
+
+    def command(self, command: Six | None) -> None:
+        """Publish a command, if there is one."""
+        if command is None or self.cmd_vel is None:
+            return
+        twist = self._message.twist
+        linear, angular = twist.linear, twist.angular
+        linear.x, linear.y, linear.z, angular.x, angular.y, angular.z = command
+        if self._stamped:
+            self._message.header.stamp = self._now()
+        self.cmd_vel.publish(self._message if self._stamped else twist)
+
+    def flush(self) -> None:
+        """Wait until the last command has arrived."""
+        if self.cmd_vel:
+            self.cmd_vel.wait_for_all_acked(Duration(seconds=ACK_WAIT))
+
+    def sensitivity(self, value: float) -> None:
+        """Publish the sensitivity in force."""
+        self._sensitivity.publish(Float64(data=float(value)))
+
+    def change(self, previous: float, current: float, reason: str) -> None:
+        """Say that the level has changed, and why."""
+        self._node.get_logger().info(f"sensitivity {previous:.2f} -> {current:.2f}: {reason}")
+        if typed:
+            change = typed.SensitivityChange(
+                previous=float(previous), current=float(current), reason=reason
+            )
+            change.header.stamp = self._now()
+            self._change.publish(change)
+
+    def belief(self, belief: Belief) -> None:
+        """Publish the posterior."""
+        if typed:
+            message = typed.Belief(**{name: list(v) for name, v in belief._asdict().items()})
+            message.header.stamp = self._now()
+            self._belief.publish(message)
+
+    def status(self, belief: Belief, values: Mapping[str, object], problems: Sequence[str]) -> None:
+        """Publish the node's state on /diagnostics, and log each problem."""
+        for problem in problems:
+            self.warn(problem, again_after=float("inf"))
+        posterior = json.dumps(dict(zip(belief.types, belief.probability, strict=True)))
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.WARN if problems else DiagnosticStatus.OK,
+            name=self._node.get_fully_qualified_name(),
+            hardware_id="beat_teleop",
+            message="; ".join(problems) or "OK",
+            values=[KeyValue(key=k, value=str(v)) for k, v in {**values, "belief": posterior}.items()],
+        )
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = self._now()
+        self._diagnostics.publish(message)
+
+    def warn(self, text: str, again_after: float = WARN_AGAIN_AFTER) -> None:
+        """Log a warning, but not the same one over and over."""
+        now = time.monotonic()
+        if text not in self._warned or now - self._warned[text] > again_after:
+            if len(self._warned) > 1000:
+                self._warned.clear()
+            self._warned[text] = now
+            self._node.get_logger().warning(text)
+
+    def _now(self) -> Any:  # noqa: ANN401
+        return self._node.get_clock().now().to_msg()

@@ -1,0 +1,175 @@
+"""`beat_node` on a robot."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import Joy, JoyFeedback
+from std_msgs.msg import Bool
+
+from beat_core.robot.motion import yaw_of
+from beat_core.robot.settings import Settings
+from beat_core.robot.supervisor import Supervisor
+from beat_ros import wiring
+from beat_ros.base import RELIABLE, SENSOR, BaseNode
+from beat_ros.keeper import Keeper
+from beat_ros.outputs import Belief, Outputs, six_of
+
+TICK = 0.1  # seconds
+STATUS_EVERY = 1.0
+NOTICEABLE = 0.005  # a ramp's progress is published in steps of this
+
+
+class RobotLink:
+    """Each callback converts a message, calls the `Supervisor` and publishes."""
+
+    def __init__(
+        self, node: BaseNode, outputs: Outputs, settings: Settings, show: Callable[[Settings], None]
+    ) -> None:
+        self._node, self._outputs, self._show = node, outputs, show
+        self._keeper = Keeper(outputs.warn, node.get_logger().info)
+        self._core = Supervisor(settings, self._keeper, outputs.warn, self._on_change)
+        self._teleop = self._core.teleop
+        self._clock = node.get_clock()
+        self._shown: Settings | None = settings
+        self._published = self._status_at = -math.inf
+        self._optional: list[Any] = []
+        self._feedback: Any = None
+        self._wiring = wiring.Wiring(node)
+        wiring.check_topic_names(node, settings)
+        self._connect(settings)
+        self._publish_sensitivity()
+        node.create_subscription(Joy, "joy", self._on_joy, RELIABLE)
+        node.create_subscription(Odometry, "odom", self._on_odom, SENSOR)
+        node.create_subscription(Bool, "collision", self._on_collision, SENSOR)
+        self._timer = node.every(TICK, self._on_tick)
+
+    @property
+    def settings(self) -> Settings:
+        """The settings in force."""
+        return self._core.settings
+
+    def configure(self, settings: Settings) -> None:
+        """Apply new settings, or raise BeatError and change nothing."""
+        old = self.settings
+        wiring.check_topic_names(self._node, settings)
+        self._outputs.command(self._core.configure(settings))
+        if settings.differs(old, "mux_topic", "stop_topic", "publish_stamped_twist", "rumble"):
+            self._connect(settings)
+
+    def reset(self) -> None:
+        """Start afresh for a new operator."""
+        self._core.reset()
+
+    def describe(self) -> str:
+        """Return the mapping, limits and model in one line."""
+        settings, adaptation = self.settings, self._core.adaptation
+        return (
+            f"{settings.describe()}; limits {settings.limits}; mode {settings['mode']} at "
+            f"{self._teleop.target:g}; model: {adaptation.source} with "
+            f"{len(adaptation.adapter.posterior)} types"
+        )
+
+    def close(self) -> None:
+        """Save the drive and the profile."""
+        self._core.close()
+        self._keeper.close()
+
+    def _on_joy(self, message: Joy) -> None:
+        now = time.monotonic()
+        self._outputs.command(self._teleop.joy(now, message.axes, message.buttons))
+        self._core.after_joy(now, self._node_time(now), message.buttons)
+        if abs(self._teleop.scale - self._published) > NOTICEABLE:
+            self._publish_sensitivity()
+
+    def _on_odom(self, message: Odometry) -> None:
+        now, pose, twist = time.monotonic(), message.pose.pose, message.twist.twist
+        at, linear = pose.position, twist.linear
+        motion = (at.x, at.y, yaw_of(pose.orientation), linear.x, twist.angular.z, linear.y)
+        self._core.odom(now, self._node_time(now), *motion)
+
+    def _on_collision(self, message: Bool) -> None:
+        self._core.collision(self._node_time(time.monotonic()), touching=message.data)
+
+    def _on_stop(self, message: Bool) -> None:
+        self._core.stopped = message.data
+
+    def _on_mux(self, message: Twist | TwistStamped) -> None:
+        self._core.mux(time.monotonic(), six_of(getattr(message, "twist", message)))
+
+    def _on_change(self, previous: float, current: float, reason: str) -> None:
+        self._outputs.change(previous, current, reason)
+        if self._feedback:
+            intensity = 0.3 if current > previous else 0.8
+            self._feedback.publish(JoyFeedback(type=JoyFeedback.TYPE_RUMBLE, intensity=intensity))
+
+    def _on_tick(self) -> None:
+        now = time.monotonic()
+        self._outputs.command(self._teleop.tick(now))
+        self._core.tick(now, self._node_time(now), model_learned=self._keeper.poll())
+        if self._teleop.scale != self._published:
+            self._publish_sensitivity()
+        if self._shown is not self.settings:
+            self._shown = self.settings
+            self._show(self._shown)
+        if now - self._status_at >= STATUS_EVERY:
+            self._status_at = now
+            self._publish_status(now)
+        # Wake exactly at the joystick's deadline, if that comes before the next tick.
+        period = round(1e9 * min(max(self._teleop.deadline - now, 0.002), TICK))
+        if period != self._timer.timer_period_ns:
+            self._timer.timer_period_ns = period
+            self._timer.reset()
+
+    def _node_time(self, now: float) -> float:
+        """Return simulated time if it is in use; else steady time, which no one can set."""
+        if self._clock.ros_time_is_active:
+            return float(self._clock.now().nanoseconds / 1e9)
+        return now
+
+    def _publish_sensitivity(self) -> None:
+        self._published = self._teleop.scale
+        self._outputs.sensitivity(self._published)
+
+    def _publish_status(self, now: float) -> None:
+        core, adapter = self._core, self._core.adaptation.adapter
+        model = adapter.policy.model
+        best = [model.levels[level] for level in model.best_levels]
+        belief = Belief(model.types, adapter.posterior.tolist(), best)
+        values = {
+            "mode": self.settings["mode"],
+            "level": self._teleop.target,
+            "sensitivity": self._teleop.scale,
+            "adapter_level": adapter.level,
+            "held": core.held is not None,
+            "armed": self._teleop.interlock.armed,
+            "joy_age": f"{now - self._teleop.interlock.heard_at:.3f}",
+            "odom_age": f"{now - core.odom_at:.3f}",
+            "events": adapter.events,
+            "model": core.adaptation.source,
+            "operator": self.settings["operator"],
+        }
+        self._outputs.belief(belief)
+        self._outputs.status(belief, values, self._wiring.problems(core, now))
+
+    def _connect(self, settings: Settings) -> None:
+        """Create the optional topics that the settings ask for."""
+        node = self._node
+        while self._optional:
+            node.destroy_subscription(self._optional.pop())
+        twist = TwistStamped if settings["publish_stamped_twist"] else Twist
+        for kind, name, callback in (
+            (twist, "mux_topic", self._on_mux),
+            (Bool, "stop_topic", self._on_stop),
+        ):
+            if settings[name]:
+                self._optional.append(node.create_subscription(kind, settings[name], callback, SENSOR))
+        if self._feedback:
+            node.destroy_publisher(self._feedback)
+        rumbles = settings["rumble"]
+        self._feedback = rumbles and node.create_publisher(JoyFeedback, "joy/set_feedback", RELIABLE)

@@ -1,0 +1,11 @@
+# A PlayStation 3 pad through joy_node. The left stick drives and steers.
+/**/beat_node:
+  ros__parameters:
+    axis_linear.x: 1
+    axis_angular.yaw: 0
+    scale_linear.x: 0.7
+    scale_angular.yaw: 0.4
+    scale_linear_turbo.x: 1.5
+    scale_angular_turbo.yaw: 1.0
+    enable_button: 8  # as in teleop_twist_joy
+    enable_turbo_button: 10

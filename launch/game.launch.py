@@ -1,0 +1,10 @@
+"""The ball game, with a simulated or a real joystick."""
+
+from launch import LaunchDescription
+
+from beat_ros import launching, plans
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Return the description; `plans.game` says what it starts."""
+    return launching.describe(plans.GAME, plans.game)

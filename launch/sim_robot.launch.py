@@ -1,0 +1,10 @@
+"""A simulated robot, with a simulated or a real joystick."""
+
+from launch import LaunchDescription
+
+from beat_ros import launching, plans
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Return the description; `plans.sim_robot` says what it starts."""
+    return launching.describe(plans.SIM_ROBOT, plans.sim_robot)

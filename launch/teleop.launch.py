@@ -1,0 +1,10 @@
+"""A real robot: joy_node and beat_node."""
+
+from launch import LaunchDescription
+
+from beat_ros import launching, plans
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Return the description; `plans.teleop` says what it starts."""
+    return launching.describe(plans.TELEOP, plans.teleop)
