@@ -14,20 +14,11 @@ from contextlib import ExitStack
 from typing import IO, Any
 
 from beat_core.game import display
+from beat_core.isolation import isolated
 from beat_core.names import BALLS, SELECTORS, SIM_NAMESPACE, SPEEDS
 from beat_ros import plans
 
 PATIENCE = 60.0  # seconds without a step
-DOMAINS = range(30, 100)
-
-
-def isolate() -> None:
-    """Keep discovery on this machine, in a domain of its own unless one is set."""
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ.pop("ROS_STATIC_PEERS", None)
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    os.environ.setdefault("ROS_DOMAIN_ID", str(DOMAINS[os.getpid() % len(DOMAINS)]))
 
 
 class Watcher:
@@ -60,7 +51,7 @@ class Watcher:
 
     def _on_losses(self, message: Any) -> None:  # noqa: ANN401
         self.result["losses"] = [round(loss, 6) for loss in message.data]
-        self.say(f"episode {len(message.data)} ended with a loss of {message.data[-1]:.2f}")
+        self.say(display.episode(len(message.data), message.data[-1]))
 
     def say(self, text: str) -> None:
         """Show a line."""
@@ -86,7 +77,7 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
 def main() -> None:
     """Play five episodes, and end."""
     arguments = _arguments()
-    isolate()
+    os.environ.update(isolated(os.environ, os.getpid()))
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
@@ -114,8 +105,7 @@ def main() -> None:
             sys.exit(f"{log.read()}the demo's nodes did not finish")
     rclpy.shutdown()
     result = watcher.result
-    likeliest = max(zip(result["posterior"], BALLS, strict=True))
-    watcher.say(f"Ended at speed {result['speed']}; ball {likeliest[1]} is {likeliest[0]:.0%} likely.")
+    watcher.say(display.ending(result["speed"], result["posterior"]))
     if arguments.json:
         sys.stdout.write(json.dumps(result) + "\n")
 

@@ -221,7 +221,11 @@ class RobotAdapter:
         if window.hits if policy.bumper else stalls.NONE < window.sign < stalls.BACK_OFF:
             self.events += 1
             self._recent_events += 1
-            self._listener.on_event(now, "bumper" if policy.bumper else stalls.SIGNS[window.sign - 1])
+            if policy.bumper:
+                self._listener.on_event(now, "bumper hit")
+            else:
+                began = now - self._discretiser.stalls.age * TICK
+                self._listener.on_event(began, stalls.SIGNS[window.sign - 1])
         if policy.observe(window) and self.level != self._target:
             previous, self._target = self._target, self.level
             self.changes += 1

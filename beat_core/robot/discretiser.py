@@ -46,7 +46,7 @@ class Discretiser:
 
     def __init__(self, max_speed: float) -> None:
         self._max_speed = max_speed
-        self._stalls = StallDetector()
+        self.stalls = StallDetector()
         self._ticks = 0
         self._state: Lane = NO_STATE
         self._level: Lane = -1
@@ -77,7 +77,7 @@ class Discretiser:
             scale: The sensitivity in force.
             trusted: Whether this operator's command drives the robot, and odometry is sound.
         """
-        sign = self._stalls.tick(push * scale, speed / self._max_speed, trusted)
+        sign = self.stalls.tick(push * scale, speed / self._max_speed, trusted)
         if sign is not NONE:
             self._sign = where(sign > NONE, sign, self._sign)
         active = ((abs(push) > DEAD_ZONE) | (abs(steer) > DEAD_ZONE)) & trusted
@@ -88,13 +88,13 @@ class Discretiser:
         return None if self._ticks % WINDOW else self._close(scale)
 
     def _close(self, scale: Lane) -> Window:
-        level, active = nearest_level(scale), where(self._stalls.held, 0, self._active)
+        level, active = nearest_level(scale), where(self.stalls.held, 0, self._active)
         ticks = active + (active == 0)
         share = abs(self._speed) / (ticks * scale * self._max_speed)
         state = _bin(share, SPEED_CUTS) * (len(STEER_CUTS) + 1) + _bin(self._steer / ticks, STEER_CUTS)
         state = where(2 * active > WINDOW, state, NO_STATE)
         before = where(level == self._level, self._state, NO_STATE)
-        metres = self._speed * self._stalls.direction * TICK * (active > 0)
+        metres = self._speed * self.stalls.direction * TICK * (active > 0)
         window = Window(level, active * TICK, metres, before, state, self._sign, self._hits)
         self._state, self._level, self._driven = state, level, active > 0
         self._start_window()

@@ -20,10 +20,10 @@ EVENT_WEIGHT = 0.8  # collisions come in clusters
 STYLE_WEIGHT = 0.11
 STYLE_BOUND = 2.4  # nats by which style may put a type behind the best
 STYLE_MEMORY = 110.0  # seconds of driving
-CHANGE_EVERY = 1500.0  # seconds of driving, on average
+CHANGE_EVERY = 800.0  # seconds of driving, on average
 # A change for the worse shows itself in a few collisions, and one for the better only by their
 # absence. So the faster types are kept more alive, by this many nats from slowest to fastest.
-FASTER_TYPES_BY = 1.0
+FASTER_TYPES_BY = 2.0
 
 
 class Inference:

@@ -21,7 +21,7 @@ STARTERS = Path(__file__).with_name("starters")
 STARTER_SPEEDS = (0.2, 0.4, 0.7, 1.2, 1.8, 2.5, 3.2)
 STARTER_TURN_RATES = (0.5, 1.0, 2.0)
 MAX_TYPES = 256
-CAUTION = 1.25  # collisions weigh this much more in choosing than in scoring
+CAUTION = 1.4  # collisions weigh this much more in choosing than in scoring
 
 
 def starter_file(limits: Limits) -> Path:

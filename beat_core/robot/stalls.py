@@ -34,12 +34,14 @@ class StallDetector:
 
     Attributes:
         direction: Of travel, 1 or -1; 0 before the robot has moved.
+        age: Ticks from the start of the last stall to its judgement.
         held: Whether the robot has long ignored the command.
     """
 
     def __init__(self) -> None:
         self.direction: Lane = 0
         self.held: Lane = False
+        self.age: Lane = 0
         self._commands: deque[Lane] = deque(maxlen=SECOND)
         self._speeds: deque[Lane] = deque(maxlen=SECOND)
         self._stalled: Lane = 0  # ticks, like the next five
@@ -80,6 +82,7 @@ class StallDetector:
         over = waiting & (backs_off | resumed | (self._pending >= JUDGED_AFTER))
         alone = backs_off & (self._quiet == 0)
         sign = where(over, where(backs_off, STALL_AND_BACK_OFF, STALL * self._stood), BACK_OFF * alone)
+        self.age = where(over, self._pending + STALLED_FOR, self.age)
         self._pending = where(over, 0, (self._pending + 1) * waiting + begins)
         self._quiet = where(begins | (sign > NONE), QUIET_AFTER, self._quiet - (self._quiet > 0))
         busy = self._pending + self._quiet + self._against + self._in_vain + self._stalled

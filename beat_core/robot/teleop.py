@@ -55,36 +55,40 @@ class Teleop:
 
     def joy(self, now: float, axes: Sequence[float], buttons: Sequence[int]) -> Six | None:
         """Take in one message."""
-        mapping, interlock = self.mapping, self.interlock
-        if now > self.deadline:
-            self._lose_pad()
-        self._silent = False
-        seconds = min(now - interlock.heard_at, LONGEST_STEP)
+        seconds, was_turbo = min(now - self.interlock.heard_at, LONGEST_STEP), self.turbo
         self._ramp(seconds)
+        if not self.steer(now, axes, buttons):
+            return self._stop()
+        factor, scales = self.scale, self.mapping.scales
+        if self.turbo:
+            rising = self._turbo_scale * math.exp(FALL * seconds) if was_turbo else factor
+            factor, scales = min(rising, 1.0), self.mapping.turbo_scales
+            self._turbo_scale = factor
+        command = [value * scale * factor for value, scale in zip(self.stick, scales, strict=True)]
+        self.command = self._accelerate(command, seconds) if self._acceleration else command
+        self._stopped = False
+        return self.command
+
+    def steer(self, now: float, axes: Sequence[float], buttons: Sequence[int]) -> bool:
+        """Set `stick` and `turbo` from a message, and say whether it drives."""
+        mapping, interlock = self.mapping, self.interlock
+        if now - interlock.heard_at > self._timeout and now > self.deadline:
+            self._lose_pad()
+        self._silent, self.stick, self.turbo = False, ZERO, False
         stick = mapping.stick(axes, interlock.pegged(axes))
-        if (len(axes), len(buttons)) != self._sizes and not self._is_same_pad(axes, buttons):
-            stick = None
-        if stick is None:
+        same_pad = (len(axes), len(buttons)) == self._sizes or self._is_same_pad(axes, buttons)
+        if stick is None or not same_pad:
             self._warn("stopped: a Joy message was malformed. Centre the stick to drive on")
             interlock.heard_at = now
             interlock.trip()
-            return self._stop()
-
+            return False
         turbo = pressed(buttons, mapping.turbo_button)
         held = turbo or (mapping.needs_enable and pressed(buttons, mapping.enable_button))
         allowed = interlock.allows(now, stick, held=held)
         if not (allowed and mapping.axes and (held or not mapping.needs_enable)):
-            return self._stop()
-
-        if turbo:
-            rising = self._turbo_scale * math.exp(FALL * seconds) if self.turbo else self.scale
-            self._turbo_scale = min(rising, 1.0)
-        factor = self._turbo_scale if turbo else self.scale
-        scales = mapping.turbo_scales if turbo else mapping.scales
-        self.stick, self.turbo, self._stopped = mapping.shaped(stick), turbo, False
-        command = [value * scale * factor for value, scale in zip(self.stick, scales, strict=True)]
-        self.command = self._accelerate(command, seconds) if self._acceleration else command
-        return self.command
+            return False
+        self.stick, self.turbo = mapping.shaped(stick), turbo
+        return True
 
     def tick(self, now: float) -> Six | None:
         """Call at the deadline, and about ten times a second."""

@@ -1,0 +1,19 @@
+"""Keeps a simulation's ROS traffic away from real robots."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+DOMAINS = range(30, 100)
+
+
+def isolated(environment: Mapping[str, str], pid: int) -> dict[str, str]:
+    """Return the variables that keep discovery on this machine, in a domain of its own if none is set."""
+    variables = {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "ROS_STATIC_PEERS": "",
+        "ROS_DOMAIN_ID": environment.get("ROS_DOMAIN_ID") or str(DOMAINS[pid % len(DOMAINS)]),
+    }
+    if environment.get("ROS_DISTRO") == "humble":
+        variables["ROS_LOCALHOST_ONLY"] = "1"
+    return variables

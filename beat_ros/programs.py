@@ -1,0 +1,22 @@
+"""The nodes' entry points for pip, which say what to install when ROS is missing."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+
+
+def _run(name: str) -> None:
+    if find_spec("rclpy") is None:
+        fix = "source its setup.bash, or pip install '.[ros]' in a clone"
+        sys.stderr.write(f"{name}: this needs ROS 2: {fix}\n")
+        sys.exit(2)
+    import_module(f"beat_ros.{name}").main()
+
+
+beat_node = partial(_run, "beat_node")
+game_node = partial(_run, "game_node")
+sim_joystick = partial(_run, "sim_joystick")
+sim_robot = partial(_run, "sim_robot")

@@ -1,0 +1,202 @@
+"""The `beat` command's arguments. A subcommand's code is imported only when it runs."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from beat_core.errors import BeatError
+from beat_core.names import BALLS, CHAIN_SELECTORS, SELECTORS, USERS
+
+# What to install for each optional library.
+EXTRAS = {
+    **dict.fromkeys(("rosbags", "mcap"), "rosbags mcap"),
+    **dict.fromkeys(("matplotlib", "jinja2"), "matplotlib jinja2"),
+    **dict.fromkeys(("quantecon", "psutil"), "quantecon psutil"),
+    "rclpy": "'.[ros]' in a clone, or source ROS 2",
+    "pygame": "pygame-ce",
+    "distributed": "distributed",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def _whole(low: int, high: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (text.isdecimal() and len(text) < 20 and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"must be a whole number from {low} to {high}")
+        return int(text)
+
+    return parse
+
+
+SHARED: dict[str, dict[str, Any]] = {
+    "--json": {"action": "store_true", "help": "print one JSON object"},
+    "--seed": {"type": _whole(0, 2**32), "default": 0, "help": "seeds every random draw"},
+    "--jobs": {"type": _whole(1, 1024), "default": -1, "help": "workers (default: all cores)"},
+    "--map": {"default": "default", "metavar": "F", "help": "a map file, or a shipped map's name"},
+    "--user": {"choices": USERS, "default": "optimal", "help": "the simulated user"},
+    "--ball": {"type": int, "choices": BALLS, "default": 20, "help": "the hidden type"},
+    "--selector": {"choices": SELECTORS, "default": "default", "help": "the rule that chooses"},
+    "--params": {"metavar": "F", "help": "the robot's teleop parameter file"},
+    "--model": {"metavar": "M", "help": "a model file (default: the starter)"},
+    "--episodes": {"type": _whole(1, 1000), "default": 5, "metavar": "N", "help": "in a run"},
+    "--sessions": {"nargs": "+", "metavar": "F", "help": "files from `beat play --protocol`"},
+    "--data-dir": {"required": True, "metavar": "DIR", "help": "the node's data_dir"},
+    **{
+        f"--{role}-topic": {"metavar": "T", "help": f"which {role} topic of a bag to read"}
+        for role in ("joy", "odom", "sensitivity", "collision")
+    },
+}
+TOPICS = "--joy-topic --odom-topic --sensitivity-topic --collision-topic"
+
+
+def _add(group: Any, name: str, run: str, about: str, example: str, shared: str) -> _Parser:  # noqa: ANN401
+    parser: _Parser = group.add_parser(
+        name,
+        help=about,
+        description=about[0].upper() + about[1:] + ".",
+        epilog=f"example: beat {example}",
+    )
+    for option in shared.split():
+        parser.add_argument(option, **SHARED[option])
+    parser.set_defaults(run=run)
+    return parser
+
+
+def _add_game(commands: Any) -> None:  # noqa: ANN401
+    about, shared = "watch the game in one process, with no ROS", "--map --user --ball --selector"
+    _add(commands, "demo", "game.demo", about, "demo --ball 40", f"{shared} --episodes --seed")
+
+    about = "print the expected loss of each type at each speed"
+    solve = _add(commands, "solve", "game.solve", about, "solve --sigma 4", "--map --user --json")
+    solve.add_argument("--sigma", type=float, metavar="X", help="the drift (default: the mean of 7)")
+
+    about, shared = "play the game in a window", "--map --episodes --seed --sessions"
+    play = _add(commands, "play", "game.play", about, "play --ball 40", shared)
+    play.add_argument("--ball", type=int, choices=BALLS, help="(default: one at random)")
+    play.add_argument("--selector", choices=SELECTORS, help="(default: default; in a protocol, beat)")
+    play.add_argument("--protocol", metavar="F", help="run the paper's trials, saved in this file")
+    play.add_argument("--trials", type=_whole(1, 20), default=1, help="for each ball and speed")
+    play.add_argument("--tick", type=_whole(10, 5000), default=250, help="milliseconds a step")
+
+    about, shared = "recompute the papers' figures and tables", "--seed --jobs --sessions"
+    paper = _add(commands, "paper", "game.paper", about, "paper -o results", shared)
+    paper.add_argument("-o", "--output", required=True, metavar="DIR")
+
+
+def _add_simulate(commands: Any) -> None:  # noqa: ANN401
+    about = "score a selector or the adapter on simulated users"
+    simulate = _add(commands, "simulate", "", about, "simulate game --selector beat", "")
+    domains = simulate.add_subparsers(required=True, metavar="DOMAIN")
+    runs = {"type": _whole(2, 200_000), "metavar": "N", "help": "(default: enough for a small error)"}
+
+    shared = "--map --user --selector --episodes --seed --jobs --json"
+    game = _add(domains, "game", "simulate.game", "the ball game", "simulate game --learned 10", shared)
+    game.add_argument("--runs", **runs)  # type: ignore[arg-type]
+    knows = game.add_mutually_exclusive_group()
+    knows.add_argument("--learned", type=_whole(1, 1000), metavar="N", help="from N episodes a pair")
+    knows.add_argument("--lifelong", type=_whole(3, 3000), metavar="USERS", help="start with no types")
+    knows.add_argument("--sessions", **SHARED["--sessions"])
+
+    about, shared = "the case that needs exploration", "--selector --seed --json"
+    trap = _add(domains, "trap", "simulate.trap", about, "simulate trap --selector greedy", shared)
+    trap.add_argument("--runs", **runs)  # type: ignore[arg-type]
+
+    example = "simulate chain --selector mbie"
+    chain = _add(domains, "chain", "simulate.chain", "BEB's chain", example, "--seed --jobs --json")
+    chain.add_argument("--selector", choices=CHAIN_SELECTORS, default="default")
+    chain.add_argument("--runs", **runs)  # type: ignore[arg-type]
+
+    about, example = "record one simulated operator as a CSV log", "simulate drive -o drive.csv"
+    drive = _add(domains, "drive", "testbed.drive", about, example, "--params --seed")
+    drive.add_argument("-o", "--output", required=True, metavar="F.csv")
+    drive.add_argument("--skill", type=_whole(0, 100), default=30, help="a percentile")
+    drive.add_argument("--minutes", type=_whole(1, 60), default=3, metavar="N")
+
+    about, shared = "unseen operators on the robot test bed", "--params --model --seed --jobs --json"
+    robot = _add(domains, "robot", "testbed.robot", about, "simulate robot --case tight", shared)
+    robot.add_argument("--case", default="ordinary", help="a case by name; `list` names them")
+    robot.add_argument("--operators", type=_whole(2, 2000), default=200, metavar="N")
+    robot.add_argument("--minutes", type=_whole(1, 60), default=10, metavar="N", help="a drive")
+
+
+def _add_drives(commands: Any) -> None:  # noqa: ANN401
+    about, shared = "show what the node would make of a recorded drive", f"--params --model {TOPICS}"
+    example = "replay drive.csv --params teleop.yaml"
+    _add(commands, "replay", "drives.replay", about, example, f"{shared} --json").add_argument("log")
+
+    about, example = "write one drive up as a web page", "report drive.csv -o drive.html"
+    report = _add(commands, "report", "drives.report", about, example, shared)
+    report.add_argument("log")
+    report.add_argument("-o", "--output", required=True, metavar="F.html")
+
+    about, example = "make a model from drives", "train *.csv --params teleop.yaml -o robot.npz"
+    train = _add(commands, "train", "drives.train", about, example, f"--params {TOPICS} --seed --jobs --json")
+    train.add_argument("logs", nargs="*", metavar="LOG")
+    train.add_argument("-o", "--output", required=True, metavar="M")
+    base = train.add_mutually_exclusive_group()
+    base.add_argument("--from", dest="model", metavar="M", help="refine this model")
+    base.add_argument("--simulate", action="store_true", help="make a starter for this robot")
+    base.add_argument("--starters", action="store_true", help="remake all starters, in folder M")
+
+
+def _add_store(commands: Any) -> None:  # noqa: ANN401
+    about, example = "list, show or forget operators", "operators forget ada --data-dir ~/beat"
+    operators = _add(commands, "operators", "store.operators", about, example, "--data-dir --json")
+    operators.add_argument("action", nargs="?", choices=("list", "show", "forget"), default="list")
+    operators.add_argument("name", nargs="?")
+
+    about, example = "join robots' stores, and learn from them all", "merge one two -o fleet"
+    merge = _add(commands, "merge", "store.merge", about, example, "--json")
+    merge.add_argument("stores", nargs="+", metavar="DIR")
+    merge.add_argument("-o", "--output", required=True, metavar="DIR")
+
+    about, example = "go back to a store's last learned model", "restore --data-dir ~/beat"
+    _add(commands, "restore", "store.restore", about, example, "--data-dir")
+
+
+def parser() -> argparse.ArgumentParser:
+    """Return the parser of the whole command."""
+    top = _Parser(
+        "beat",
+        description="Finds the joystick sensitivity that suits each operator.",
+        epilog="example: beat demo --ball 40",
+    )
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+    for add in (_add_game, _add_simulate, _add_drives, _add_store):
+        add(commands)
+    about = "time each feature beside its peer"
+    bench = _add(commands, "bench", "bench.bench", about, "bench solver replay", "--seed --json")
+    bench.add_argument("parts", nargs="*", metavar="PART", help="(default: all but soak)")
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run a subcommand. Bad input exits 2 with one line that names the cause."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # work is shared out by process instead
+    top = parser()
+    arguments = top.parse_args(argv)
+    module, function = arguments.run.split(".")
+    try:
+        getattr(import_module(f"beat_tools.commands.{module}"), function)(arguments)
+    except ModuleNotFoundError as error:
+        library = (error.name or "").partition(".")[0]
+        if library not in EXTRAS:
+            raise
+        top.error(f"this needs {library}: pip install {EXTRAS[library]}")
+    except BeatError as error:
+        top.error(str(error))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        top.error(f"{error.filename or 'a file'}: {error.strerror}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,39 @@
+"""One function for each subcommand. It takes the parsed arguments, does the work and prints."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from beat_core.errors import BeatError
+
+
+def show(arguments: Namespace, result: Mapping[str, object], lines: Iterable[str]) -> None:
+    """Print the result as JSON or as text."""
+    print(json.dumps(result, allow_nan=False) if arguments.json else "\n".join(lines))
+
+
+def warn(*warnings: str) -> None:
+    """Tell the user, without disturbing standard output."""
+    for warning in warnings:
+        print(f"beat: {warning}", file=sys.stderr)
+
+
+def columns(rows: Sequence[Sequence[object]]) -> list[str]:
+    """Lay a table out as text."""
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows]
+
+
+def output_file(name: str, inputs: Iterable[str | None]) -> Path:
+    """Check before the work that the result has somewhere to go, and will destroy no input."""
+    path = Path(name)
+    if path.is_dir():
+        raise BeatError(f"{path} is a folder; give a file's name")
+    if path.exists() and any(i and Path(i).exists() and path.samefile(i) for i in inputs):
+        raise BeatError(f"{path} is also an input; give the output another name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path

@@ -1,0 +1,135 @@
+"""`beat replay`, `beat report` and `beat train`."""
+
+from __future__ import annotations
+
+import itertools
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from beat_core.errors import BeatError
+from beat_core.files import replacing
+from beat_core.robot import model as models
+from beat_core.robot.learning import refine
+from beat_core.robot.limits import Limits
+from beat_core.robot.model import Model
+from beat_core.robot.params_file import read_robot
+from beat_core.robot.settings import Settings
+from beat_tools import training
+from beat_tools.commands import output_file, show, warn
+from beat_tools.jobs import progress_bar
+from beat_tools.logs.source import Source
+from beat_tools.replay import Replay, guess_limits, model_for, settings_for
+
+
+def robot_settings(path: str) -> Settings:
+    """Read `--params`."""
+    reading = read_robot(path)
+    warn(*reading.warnings)
+    return reading.settings
+
+
+def _source(arguments: Namespace, path: str, settings: Settings) -> Source:
+    roles = ("joy", "odom", "sensitivity", "collision")
+    return Source(path, settings, {role: getattr(arguments, f"{role}_topic") for role in roles})
+
+
+def _prepare(arguments: Namespace) -> tuple[Source, Model]:
+    """Return the one log and its model. With no `--params`, the limits come from one of those."""
+    source = _source(arguments, arguments.log, Settings())
+    if arguments.params:
+        settings = robot_settings(arguments.params)
+    else:
+        limits = Model.load(arguments.model).limits if arguments.model else guess_limits(source)
+        settings = settings_for(limits)
+        warn(f"no --params, so assuming limits of {limits}, and the left stick")
+    return replace(source, settings=settings), model_for(settings, arguments.model)
+
+
+def replay(arguments: Namespace) -> None:
+    """Print each event and change, and the final belief."""
+    source, model = _prepare(arguments)
+    with progress_bar("replaying") as progress:
+        found = Replay(model, replace(source, progress=progress))
+        found.run()
+    adapter, (first, last, warnings) = found.adapter, found.span
+    warn(*warnings)
+    changes = [(c.t, f"{c.previous:g} -> {c.current:g}: {c.reason}") for c in found.changes]
+    by_level = zip(model.levels, model.by_level(adapter.posterior), strict=True)
+    result = {
+        "duration": last - first,
+        "types": model.types,
+        "posterior": adapter.posterior.tolist(),
+        "sensitivity": adapter.level,
+        "events": adapter.events,
+        "changes": adapter.changes,
+        "warnings": warnings,
+    }
+    lines = [
+        *(f"{t - first:8.1f} s  {what}" for t, what in sorted(found.events + changes)),
+        f"{last - first:.1f} s, {adapter.events} stalls or hits, {adapter.changes} changes.",
+        "Belief in the level that suits: " + ", ".join(f"{z:g} {p:.0%}" for z, p in by_level),
+        f"It would choose {adapter.level:g}.",
+    ]
+    show(arguments, result, lines)
+
+
+def report(arguments: Namespace) -> None:
+    """Write the page."""
+    from beat_tools.report import page
+
+    output = output_file(arguments.output, [arguments.log, arguments.params, arguments.model])
+    source, model = _prepare(arguments)
+    with progress_bar("reading") as progress:
+        html, warnings = page(replace(source, progress=progress), model, guessed=not arguments.params)
+    warn(*warnings)
+    with replacing(output) as file:
+        file.write(html.encode(errors="replace"))
+    print(f"Wrote {output}")
+
+
+def train(arguments: Namespace) -> None:
+    """Write a model, and say what it rests on."""
+    if bool(arguments.logs) == (arguments.simulate or arguments.starters):
+        raise BeatError("give logs to train on, or --simulate, but not both")
+    if arguments.starters:
+        _remake_starters(arguments)
+        return
+    if not arguments.params:
+        raise BeatError("--params is needed: a model belongs to one robot's limits")
+    settings = robot_settings(arguments.params)
+    output = output_file(arguments.output, [*arguments.logs, arguments.params])
+    with progress_bar("training") as progress:
+        if arguments.simulate:
+            from beat_core.robot.starter import OPERATORS
+
+            (model,) = training.simulate_starters([settings.limits], arguments.seed, arguments.jobs, progress)
+            count, gain, lines = OPERATORS, None, [f"{OPERATORS} simulated operators at every level."]
+        else:
+            base = model_for(settings.changed({"model": ""}), arguments.model)
+            plain = settings.changed({"prior": (), "selector": "default"})
+            sources = [_source(arguments, log, plain) for log in arguments.logs]
+            drives, warnings = training.read_drives(sources, base, arguments.jobs, progress)
+            warn(*warnings)
+            model, gain = refine(base, drives), training.left_out_gain(base, drives)
+            count, lines = len(drives), [*training.coverage(drives), training.verdict(gain)]
+    model.save(output)
+    result = {
+        "drives": count,
+        "types": model.types,
+        "levels": model.levels,
+        "left_out_gain": gain and gain.mean,
+        "left_out_gain_se": gain and gain.se,
+        "notes": lines,
+    }
+    show(arguments, result, [*lines, f"Wrote {output}: {len(model.types)} types, for {model.limits}."])
+
+
+def _remake_starters(arguments: Namespace) -> None:
+    folder = Path(arguments.output)
+    folder.mkdir(parents=True, exist_ok=True)
+    robots = [Limits(*p) for p in itertools.product(models.STARTER_SPEEDS, models.STARTER_TURN_RATES)]
+    with progress_bar("simulating") as progress:
+        for model in training.simulate_starters(robots, arguments.seed, arguments.jobs, progress):
+            model.save(folder / models.starter_file(model.limits).name)
+    show(arguments, {"starters": len(robots)}, [f"Wrote {len(robots)} starters to {folder}."])

@@ -1,0 +1,140 @@
+"""`beat simulate robot` and `beat simulate drive`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from beat_core.errors import BeatError, suggestion
+from beat_core.estimates import Estimate, Progress
+from beat_core.robot.model import Model
+from beat_core.robot.sim import stories
+from beat_core.robot.sim.single import SingleRobot
+from beat_core.robot.sim.testbed import CASES, METHODS, Outcome, Score, Trial, Yardstick, ratio
+from beat_tools.commands import columns, output_file, show
+from beat_tools.commands.drives import robot_settings
+from beat_tools.jobs import progress_bar, run_jobs
+from beat_tools.logs.writing import write_csv
+from beat_tools.replay import model_for, settings_for
+
+STORIES = ("returning", "hand-over", "improving", "lifelong")
+Result = tuple[dict[str, Any], list[str]]
+
+
+def robot(arguments: Namespace) -> None:
+    """Run a case, such as `tight`; a story, such as `returning`; or both, as `lifelong:tight`."""
+    story, _, name = arguments.case.rpartition(":")
+    if name in STORIES and not story:
+        story, name = name, "ordinary"
+    if name == "list":
+        print(f"Cases: {', '.join(CASES)}\nStories: {', '.join(STORIES)}\nBoth: lifelong:tight")
+        return
+    for given, known in ((name, CASES), (story, ("", *STORIES))):
+        if given not in known:
+            raise BeatError(f"no case or story is named {given!r}{suggestion(given, [*CASES, *STORIES])}")
+    if arguments.params:
+        settings = robot_settings(arguments.params)
+    else:
+        settings = settings_for(Model.load(arguments.model).limits if arguments.model else CASES[name].limits)
+    model, case = model_for(settings, arguments.model), replace(CASES[name], limits=settings.limits)
+    trial = Trial(case, arguments.seed, arguments.operators, seconds=60.0 * arguments.minutes)
+    with progress_bar("simulating") as progress:
+        if story == "hand-over":
+            result, lines = _hand_over(trial, model)
+        elif story == "improving":
+            result, lines = _improving(trial, model)
+        else:
+            result, lines = _compare(trial, model, story, arguments.jobs, progress)
+    title = f"Simulated: {trial.operators} unseen operators, case {arguments.case}, {case.limits}."
+    show(arguments, result, [title, *lines])
+
+
+def drive(arguments: Namespace) -> None:
+    """Write a drive at sensitivity 1 on the ordinary site."""
+    limits = robot_settings(arguments.params).limits if arguments.params else CASES["ordinary"].limits
+    output = output_file(arguments.output, [arguments.params])
+    robot = SingleRobot(limits, "ordinary", arguments.seed)
+    write_csv(output, robot.drive(arguments.skill / 100, 60 * arguments.minutes))
+    print(f"Wrote {output}: a simulated operator on a robot with limits of {limits}.")
+
+
+def _outcome(trial: Trial, model: Model, method: str) -> Outcome:
+    if method == "returning":
+        return stories.returning(trial, model)
+    if method == "lifelong":
+        model, method = stories.lifelong(trial, model), "adapter"
+    return trial.under(trial.rule(method, model))
+
+
+def _compare(trial: Trial, model: Model, story: str, jobs: int, progress: Progress) -> Result:
+    methods = (story, "adapter") if story else METHODS
+    work = [*((_outcome, trial, model, m) for m in methods), *((trial.at_every_level, n) for n in (1, 2))]
+    *outcomes, picking, scored = run_jobs(work, jobs, progress)
+    yardstick = Yardstick(picking, scored)
+    rows = dict(zip(methods, outcomes, strict=True)) | {
+        "always 1.0": yardstick.top,
+        "best single level": yardstick.single,
+        "own best level": yardstick.own,
+    }
+    scores = {method: _figures(yardstick.score(outcome)) for method, outcome in rows.items()}
+    chance = yardstick.score(yardstick.chance).harmed.mean
+    result = {**scores[methods[0]], "harmed_by_chance": chance, "methods": scores}
+    header = ["", "loss", "gap closed", "harmed", "above 1.0", "collisions/km", "switches/min"]
+    lines = [
+        *columns([header, *([method, *_cells(figures)] for method, figures in scores.items())]),
+        f"The best single level is {yardstick.single_level:g}. Chance alone harms {chance:.0%}.",
+    ]
+    if story:
+        saved = stories.saving(outcomes[0].loss, outcomes[1].loss)
+        result |= {"saved": saved.mean, "saved_se": saved.se}
+        lines.append(f"Against the starter alone, {story} lowers the loss by {saved:.2%}.")
+        left = outcomes[1].loss - yardstick.own.loss
+        if left.mean() > 2 * Estimate.of(left).se:
+            closed = ratio(outcomes[1].loss - outcomes[0].loss, left)
+            result |= {"rest_closed": closed.mean, "rest_closed_se": closed.se}
+            lines.append(f"That is {closed:.0%} of what the starter leaves.")
+    return result, lines
+
+
+def _figures(score: Score) -> dict[str, float | None]:
+    figures: dict[str, float | None] = {}
+    for name, value in vars(score).items():
+        if isinstance(value, float):
+            figures[name] = value
+        else:
+            figures[name], figures[f"{name}_se"] = value or (None, None)
+    return figures
+
+
+def _cells(figures: dict[str, Any]) -> list[str]:
+    layouts = {"loss": ".2f", "gap_closed": ".0%", "harmed": ".0%", "above_always_top": ".1%"}
+    estimates = [
+        "no gap" if figures[n] is None else format(Estimate(figures[n], figures[f"{n}_se"]), layout)
+        for n, layout in layouts.items()
+    ]
+    return [*estimates, f"{figures['collisions_per_km']:.1f}", f"{figures['switches_per_min']:.2f}"]
+
+
+def _hand_over(trial: Trial, model: Model) -> Result:
+    seconds = np.minimum(stories.hand_over(trial, model), trial.seconds)
+    if not len(seconds):
+        return {"hand_overs": 0}, ["The expert's level always suited the novice too."]
+    median, most = np.percentile(seconds, [50, 90]).tolist()
+    line = (
+        f"In {len(seconds)} hand-overs from expert to novice that began over a step off, the level came "
+        f"within one step of the novice's best in a median {median:.0f} s (90%: {most:.0f} s)."
+    )
+    return {"hand_overs": len(seconds), "median_seconds": median}, [line]
+
+
+def _improving(trial: Trial, model: Model) -> Result:
+    adapted, fixed = stories.improving(trial, model)
+    single, own = (stories.saving(adapted, b) for b in (fixed[fixed.mean(axis=1).argmin()], fixed.min(axis=0)))
+    line = (
+        f"Novices who become experts in an hour lose {single:.1%} less than at the best single level, "
+        f"and {own:.1%} less than each at the single level that served them best."
+    )
+    return {"saved": single.mean, "saved_se": single.se, "saved_against_own": own.mean}, [line]

@@ -1,0 +1,53 @@
+"""Long work: on all cores, and with a progress bar."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from beat_core.estimates import Progress
+
+Job = tuple[Any, ...]  # a function, then its arguments
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """Yield a `Progress` that appears on standard error once the work has taken a second."""
+    from tqdm import tqdm
+
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    often = 0.2 if sys.stderr.isatty() else 3.0
+    with tqdm(desc=title, total=1.0, delay=1, mininterval=often, leave=False, bar_format=layout) as bar:
+        yield lambda done: bar.update(min(done, 1.0) - bar.n)
+
+
+def run_jobs(work: Sequence[Job], jobs: int, progress: Progress) -> list[Any]:
+    """Return each job's result, in order. `jobs` is the number of workers; -1 for all cores.
+
+    With DASK_SCHEDULER_ADDRESS set, the workers are that cluster's.
+    """
+    if len(work) == 1 or jobs == 1:
+        results = []
+        for function, *arguments in work:
+            results.append(function(*arguments))
+            progress(len(results) / len(work))
+        return results
+
+    import joblib
+
+    backend = None
+    if os.environ.get("DASK_SCHEDULER_ADDRESS"):
+        from distributed import Client
+
+        Client()
+        backend = "dask"
+
+    class Reporting(joblib.Parallel):  # type: ignore[misc]
+        def print_progress(self) -> None:
+            progress(self.n_completed_tasks / len(work))
+
+    calls = (joblib.delayed(function)(*arguments) for function, *arguments in work)
+    return list(Reporting(jobs, backend=backend, batch_size=1)(calls))

@@ -1,0 +1,1 @@
+"""`beat paper`: the figures and claims of the BEAT paper and of BEB, recomputed."""

@@ -1,0 +1,99 @@
+"""Runs the node's adapter over a recorded drive."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from beat_core.arrays import Floats
+from beat_core.errors import BeatError
+from beat_core.robot import tally
+from beat_core.robot.adaptation import options_of
+from beat_core.robot.adapter import Change, Listener, RobotAdapter
+from beat_core.robot.limits import Limits
+from beat_core.robot.model import Model
+from beat_core.robot.settings import AXES, GAME, SCALES, YAW, Settings, X
+from beat_tools.logs import read_log
+from beat_tools.logs.source import Sink, Source, Span
+
+
+class Replay(Listener):
+    """What the adapter makes of a log. A minute idle ends one drive and starts the next."""
+
+    def __init__(self, model: Model, source: Source) -> None:
+        self._source = source
+        self.adapter = RobotAdapter(model, options_of(source.settings), self)
+        self.changes: list[Change] = []
+        self.events: list[tuple[float, str]] = []
+        self.drives: list[Floats] = []
+
+    def on_change(self, change: Change) -> None:
+        """Keep it."""
+        self.changes.append(change)
+
+    def on_event(self, t: float, what: str) -> None:
+        """Keep it."""
+        self.events.append((t, what))
+
+    def on_drive_end(self, counts: Floats) -> None:
+        """Keep it."""
+        self.drives.append(counts)
+
+    @property
+    def counts(self) -> Floats:
+        """The tally of the whole log."""
+        return sum(self.drives, np.zeros(tally.SHAPE))
+
+    def run(self, through: Sink | None = None) -> None:
+        """Replay the log, perhaps through a sink that passes it on to the adapter."""
+        source, adapter = self._source, self.adapter
+        self.span: Span = read_log(source, through or adapter)
+        adapter.end_drive()
+        if not self.drives:
+            self.span.warnings.append(
+                f"{source.path} holds no driving: the stick never moved while enabled, with odometry"
+            )
+        if adapter.motion.uses_pose:
+            self.span.warnings.append(f"{source.path}: the twist does not match the pose; used the pose")
+
+
+def model_for(settings: Settings, path: str | None) -> Model:
+    """Return the model named here or in the settings, or else the starter."""
+    path = path or settings["model"]
+    if path == GAME:
+        raise BeatError("model 'game' is for the game; a drive needs a robot's model")
+    return Model.load(path).for_robot(settings.limits) if path else Model.starter(*settings.limits.pair)
+
+
+def settings_for(limits: Limits) -> Settings:
+    """Return the settings of a robot that is driven by the left stick, with no enable button."""
+    scales = dict(zip((SCALES[X], SCALES[YAW]), limits.pair, strict=True))
+    return Settings({AXES[X]: 1, AXES[YAW]: 0, "require_enable_button": False, **scales})
+
+
+class _Speeds:
+    """Counts measured speeds and turn rates, as they would be at sensitivity 1, in 0.01 steps."""
+
+    def __init__(self) -> None:
+        self.counts, self._scale = np.zeros((2, 1000)), 1.0
+
+    def joy(self, *sample: float, in_control: bool) -> None:  # noqa: ARG002
+        self._scale = sample[-1]
+
+    def odom(self, *sample: float) -> None:
+        for row, value in enumerate(sample[4:6]):
+            if 0.05 < abs(value) / self._scale < 9.99:
+                self.counts[row, round(100 * abs(value) / self._scale)] += 1
+
+    def collision(self, t: float, *, touching: bool) -> None:
+        pass
+
+
+def guess_limits(source: Source) -> Limits:
+    """Take the 98th percentiles of a log's speed and turn rate for the robot's limits."""
+    speeds = _Speeds()
+    read_log(replace(source, settings=settings_for(Limits(1, 1))), speeds)
+    below = speeds.counts.cumsum(axis=1)
+    speed, turn = ((below >= 0.98 * below[:, -1:]).argmax(axis=1) / 100).tolist()
+    return Limits(speed or 0.5, turn or 0.5)

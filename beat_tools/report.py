@@ -1,0 +1,135 @@
+"""One drive as a self-contained web page."""
+
+from __future__ import annotations
+
+import base64
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from beat_core.arrays import Floats
+from beat_core.robot import tally
+from beat_core.robot.adapter import RobotAdapter
+from beat_core.robot.limits import LEVELS
+from beat_core.robot.model import Model
+from beat_tools.logs.source import Source
+from beat_tools.replay import Replay
+
+MOST_POINTS = 4000
+MOST_CHANGES = 200
+ENOUGH_DRIVING = 60.0  # seconds
+CELLS = ("t", "x", "y", "forward", "steer", "speed", "scale", "level")
+
+
+@dataclass
+class _Trace:
+    """Passes a log on to the adapter and keeps samples, thinned so that a long log needs no more."""
+
+    adapter: RobotAdapter
+    samples: list[list[float]] = field(default_factory=list)
+    _stick: tuple[float, ...] = (0.0, 0.0)
+    _every: float = 0.09
+    _next: float = -np.inf
+
+    def joy(self, *sample: float, in_control: bool) -> None:
+        self.adapter.joy(*sample, in_control=in_control)
+        self._stick = sample[1:3]
+
+    def collision(self, t: float, *, touching: bool) -> None:
+        self.adapter.collision(t, touching=touching)
+
+    def odom(self, *sample: float) -> None:
+        adapter = self.adapter
+        adapter.odom(*sample)
+        if sample[0] >= self._next and np.isfinite(sample).all():
+            state = (adapter.motion.velocity[0], adapter.scale, adapter.level)
+            odds = adapter.policy.model.by_level(adapter.posterior)
+            self.samples.append([*sample[:3], *self._stick, *state, *odds])
+            self._next = sample[0] + self._every
+            if len(self.samples) > MOST_POINTS:
+                self.samples, self._every = self.samples[::2], 2 * self._every
+
+
+def page(source: Source, model: Model, *, guessed: bool) -> tuple[str, list[str]]:
+    """Return the HTML, and warnings about the log."""
+    replay = Replay(model, source)
+    adapter, trace = replay.adapter, _Trace(replay.adapter)
+    replay.run(trace)
+    first, last, warnings = replay.span
+    samples = np.reshape(trace.samples, (-1, len(CELLS) + len(LEVELS)))
+    samples[:, 0] -= first
+    events = np.array([t - first for t, _ in replay.events])
+    total = replay.counts.sum(axis=0)
+    facts = {
+        "Recorded": _clock(last - first),
+        "Driving": _clock(total[tally.SECONDS]),
+        "Distance": f"{total[tally.METRES]:.0f} m",
+        "Bumper hits" if adapter.policy.bumper else "Stalls": adapter.events,
+        "Changes of level": adapter.changes,
+        "Limits": f"{model.limits}{' (assumed)' * guessed}",
+    }
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
+    html = environment.get_template("report.html").render(
+        name=Path(source.path).name,
+        verdict=_verdict(replay.counts, adapter),
+        facts=facts,
+        warnings=warnings,
+        picture=_picture(samples, events) if len(samples) > 1 else "",
+        changes=[(_clock(c.t - first), *c[1:]) for c in replay.changes[:MOST_CHANGES]],
+        more=max(len(replay.changes) - MOST_CHANGES, 0),
+    )
+    return html, warnings
+
+
+def _clock(seconds: float) -> str:
+    return f"{round(seconds) // 60}:{round(seconds) % 60:02d}"
+
+
+def _verdict(counts: Floats, adapter: RobotAdapter) -> str:
+    seconds, chosen = counts[:, tally.SECONDS], adapter.level
+    if seconds.sum() < ENOUGH_DRIVING:
+        return (
+            f"Only {seconds.sum():.0f} s of driving: too little to judge. "
+            f"So far, beat_teleop would choose a sensitivity of {chosen:g}."
+        )
+    driven, index = LEVELS[int(seconds.argmax())], LEVELS.index(chosen)
+    sure = adapter.policy.model.by_level(adapter.posterior)[max(index - 1, 0) : index + 2].sum()
+    fit = "too sensitive" if chosen < driven / 1.2 else "duller than need be" if chosen > driven * 1.2 else "about right"
+    return (
+        f"This drive was mostly at a sensitivity of {driven:g}, which looks {fit} for this operator here. "
+        f"beat_teleop would choose {chosen:g}; it is {sure:.0%} sure that the best level is that or next to it."
+    )
+
+
+def _picture(samples: Floats, events: Floats) -> str:
+    """Return the plots as base64 SVG."""
+    t, x, y, forward, steer, speed, scale, level = samples[:, : len(CELLS)].T
+    figure = Figure(figsize=(11, 6.5), layout="constrained")
+    axes = figure.subplot_mosaic([["path", name] for name in ("stick", "speed", "level")], width_ratios=[2, 3])
+    axes["path"].plot(x, y, linewidth=1)
+    axes["path"].plot(x[0], y[0], "o", color="tab:green", label="start")
+    axes["path"].plot(np.interp(events, t, x), np.interp(events, t, y), "X", color="tab:red", label="stall or hit")
+    axes["path"].set(title="Path, by odometry", xlabel="x (m)", ylabel="y (m)")
+    axes["path"].set_aspect("equal", "datalim")
+    axes["path"].legend()
+    axes["stick"].plot(t, steer, linewidth=0.6, color="tab:orange", label="steer")
+    axes["stick"].plot(t, forward, linewidth=0.6, color="tab:blue", label="forward")
+    axes["stick"].set(title="Stick", ylim=(-1.1, 1.1))
+    axes["speed"].plot(t, speed, linewidth=0.6)
+    axes["speed"].plot(events, 0 * events, "X", color="tab:red")
+    axes["speed"].set(title="Speed", ylabel="m/s")
+    odds = samples[:, len(CELLS) :].T
+    axes["level"].pcolormesh(t, LEVELS, odds, cmap="Blues", vmin=0, vmax=1, shading="nearest", rasterized=True)
+    axes["level"].plot(t, scale, color="grey", linestyle="--", label="in force")
+    axes["level"].plot(t, level, color="black", drawstyle="steps-post", label="chosen")
+    axes["level"].set(title="Level, over the belief in which suits (blue)", xlabel="seconds")
+    for name in ("stick", "level"):
+        axes[name].legend(loc="lower left", ncol=2, fontsize="small")
+        axes[name].sharex(axes["speed"])
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None})
+    return base64.b64encode(svg.getvalue()).decode()

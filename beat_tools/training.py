@@ -1,0 +1,109 @@
+"""Models from recorded drives, and starters from the simulator, on all cores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from beat_core.arrays import Floats
+from beat_core.errors import BeatError
+from beat_core.estimates import Estimate, Progress, silent
+from beat_core.robot import tally
+from beat_core.robot.learning import SHORTEST_DRIVE, advantage, refine
+from beat_core.robot.limits import LEVELS, Limits
+from beat_core.robot.model import Model
+from beat_tools.jobs import run_jobs
+from beat_tools.logs.source import Source
+from beat_tools.replay import Replay
+
+FOLDS = 4
+SHARDS = 4
+COVERED = 60.0  # seconds at a level
+ENOUGH_DRIVES = 40
+
+
+def read_drives(
+    sources: Sequence[Source], model: Model, jobs: int, progress: Progress
+) -> tuple[list[Floats], list[str]]:
+    """Return the tally of each distinct drive in the logs, and warnings."""
+    alone = len(sources) == 1
+    work = [(_replayed, replace(s, progress=progress if alone else silent), model) for s in sources]
+    replays = run_jobs(work, jobs, silent if alone else progress)
+    drives = [counts for found, _ in replays for counts in found]
+    distinct = {counts.tobytes(): counts for counts in drives}
+    usable = [c for c in distinct.values() if c[:, tally.SECONDS].sum() >= SHORTEST_DRIVE]
+    warnings = [warning for _, said in replays for warning in said]
+    if not usable:
+        raise BeatError(f"the logs hold no drive with {SHORTEST_DRIVE:g} s of driving")
+    if len(usable) < len(drives):
+        warnings.append(
+            f"left out {len(drives) - len(usable)} drives that are repeats, "
+            f"or under {SHORTEST_DRIVE:g} s long"
+        )
+    return usable, warnings
+
+
+def _replayed(source: Source, model: Model) -> tuple[list[Floats], list[str]]:
+    replay = Replay(model, source)
+    replay.run()
+    return replay.drives, replay.span.warnings
+
+
+def left_out_gain(base: Model, drives: Sequence[Floats]) -> Estimate | None:
+    """Cross-validate: return the nats by which refining improves the prediction of a drive."""
+    folds = min(FOLDS, len(drives))
+    if folds < 2:
+        return None
+    gains = [
+        advantage(refine(base, [d for i, d in enumerate(drives) if i % folds != f]), base, drives[f::folds])
+        for f in range(folds)
+    ]
+    return Estimate.of(np.concatenate(gains))
+
+
+def coverage(drives: Sequence[Floats]) -> list[str]:
+    """Say what the drives do and do not cover."""
+    total = np.sum(drives, axis=0)
+    seconds, collisions = total[:, tally.SECONDS], total[:, tally.COLLISIONS].sum()
+    covered = [f"{z:g} ({s / 60:.0f} min)" for z, s in zip(LEVELS, seconds, strict=True) if s >= COVERED]
+    lacking = [f"{z:g}" for z, s in zip(LEVELS, seconds, strict=True) if s < COVERED]
+    lines = [
+        f"{len(drives)} drives, {seconds.sum() / 60:.1f} minutes, about {collisions:.0f} collisions.",
+        f"Levels covered: {', '.join(covered) or 'none for a minute or more'}.",
+    ]
+    if lacking:
+        lines.append(f"Not covered, so taken from the starting model: {', '.join(lacking)}. Use mode: train.")
+    if len(drives) < ENOUGH_DRIVES:
+        lines.append(f"Under {ENOUGH_DRIVES} drives say little about other people than these.")
+    return lines
+
+
+def simulate_starters(
+    robots: Sequence[Limits], seed: int, jobs: int, progress: Progress
+) -> list[Model]:
+    """Return a starter for each robot."""
+    from beat_core.robot.starter import OPERATORS, make_starter, training_tallies
+
+    work = [
+        (training_tallies, limits, np.random.default_rng([seed, shard]), OPERATORS // SHARDS)
+        for limits in robots
+        for shard in range(SHARDS)
+    ]
+    shards = run_jobs(work, jobs, progress)
+    return [
+        make_starter(limits, np.concatenate(shards[n * SHARDS :][:SHARDS]), np.random.default_rng(seed))
+        for n, limits in enumerate(robots)
+    ]
+
+
+def verdict(gain: Estimate | None) -> str:
+    """Say whether the new model beats the one that it started from."""
+    if gain is None:
+        return "With one drive, none can be left out to test the new model on."
+    if gain.mean > 2 * gain.se:
+        finding = "beats the starting model"
+    else:
+        finding = "is not clearly better than the starting model" + ", so keep that" * (gain.mean < 0)
+    return f"On left-out drives the new model {finding} ({gain:+.2f} nats a drive)."
