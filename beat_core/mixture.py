@@ -87,9 +87,14 @@ class Fitter:
 
     def _settle(self, mixture: Mixture, records: Floats, rounds: int) -> tuple[Mixture, float]:
         for _ in range(rounds):
-            likelihood, prior = records @ self.weights(self.tables(mixture, records)).T, mixture.prior
-            mixture = replace(mixture, membership=np.exp(update_log_belief(np.log(prior), likelihood)))
-        return mixture, float(log_evidence(likelihood, prior).sum())
+            weights = self.weights(self.tables(mixture, records))
+            likelihood, prior = records @ weights.T, mixture.prior
+            mixture = replace(
+                mixture, membership=np.exp(update_log_belief(np.log(prior), likelihood))
+            )
+        # Bending a type away from its base costs what that loses in explaining the base.
+        bent = (mixture.base * (self.weights(mixture.base) - weights)).sum()
+        return mixture, float(log_evidence(likelihood, prior).sum() - bent)
 
     def _birth(self, mixture: Mixture, records: Floats) -> Mixture:
         """Give a type of its own to the record that gains most by one."""

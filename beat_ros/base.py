@@ -67,14 +67,18 @@ class BaseNode(Node):  # type: ignore[misc]
 class SimNode(BaseNode):
     """A simulator's node. It refuses the root namespace, where a real robot might listen."""
 
-    def __init__(self, name: str, table: Mapping[str, Parameter], sections: Sequence[Section]) -> None:
+    def __init__(
+        self, name: str, table: Mapping[str, Parameter], sections: Sequence[Section]
+    ) -> None:
         super().__init__(name, SIM_NAMESPACE)
         if self.get_namespace() == "/":
             raise BeatError("a simulator needs a namespace, so that it cannot drive a real robot")
         mine = (s.values for s in sections if s.is_for(self.get_fully_qualified_name()))
         given = {name: value for values in mine for name, value in values.items()}
         for unknown in given.keys() - {*table, "use_sim_time"}:
-            self.get_logger().warning(f"there is no parameter {unknown!r}{suggestion(unknown, table)}")
+            self.get_logger().warning(
+                f"there is no parameter {unknown!r}{suggestion(unknown, table)}"
+            )
         self.values = checked_values(table, given)
         self.declare(table, self.values.__getitem__, live=False)
 
@@ -125,10 +129,14 @@ def split_arguments(argv: Sequence[str], name: str) -> tuple[list[Section], list
         return [Section(f"{EVERY_NODE}/{node}", {parameter: "" if parsed is None else parsed})]
 
     parser = argparse.ArgumentParser(
-        name, usage="%(prog)s [--ros-args --params-file FILE -p NAME:=VALUE ...]", allow_abbrev=False
+        name,
+        usage="%(prog)s [--ros-args --params-file FILE -p NAME:=VALUE ...]",
+        allow_abbrev=False,
     )
     parser.add_argument("--params-file", dest="sources", action="append", metavar="FILE")
-    parser.add_argument("-p", "--param", dest="sources", action="append", type=assignment, metavar="NAME:=VALUE")
+    parser.add_argument(
+        "-p", "--param", dest="sources", action="append", type=assignment, metavar="NAME:=VALUE"
+    )
     known, rest = parser.parse_known_args(argv)
     sources = (read_sections(s) if isinstance(s, str) else s for s in known.sources or [])
     return [section for source in sources for section in source], [name, *rest]

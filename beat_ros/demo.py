@@ -34,9 +34,12 @@ class Watcher:
         self.node = rclpy.create_node("demo", namespace=namespace)
         self.result: dict[str, Any] = {"speed": 0, "posterior": [], "losses": []}
         self.heard_at = time.monotonic()
+        self._step = -1
         self._name, self._out = f"{namespace}/beat_node", out
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_status, 100)
-        self.node.create_subscription(Float64MultiArray, "game_node/losses", self._on_losses, LATCHED)
+        self.node.create_subscription(
+            Float64MultiArray, "game_node/losses", self._on_losses, LATCHED
+        )
 
     def _on_status(self, message: Any) -> None:  # noqa: ANN401
         for status in message.status:
@@ -44,10 +47,12 @@ class Watcher:
                 values = {pair.key: pair.value for pair in status.values}
                 step, speed = int(values["steps"]), round(float(values["level"]) * SPEEDS[-1])
                 posterior = list(json.loads(values["belief"]).values())
-                if speed != self.result["speed"] or step % display.LINE_EVERY == 0:
+                moved = step != self._step
+                if speed != self.result["speed"] or (moved and step % display.LINE_EVERY == 0):
                     self.say(display.line(step, speed, posterior))
                 self.result.update(speed=speed, posterior=posterior)
-                self.heard_at = time.monotonic()
+                if step != self._step:
+                    self._step, self.heard_at = step, time.monotonic()
 
     def _on_losses(self, message: Any) -> None:  # noqa: ANN401
         self.result["losses"] = [round(loss, 6) for loss in message.data]
@@ -55,12 +60,14 @@ class Watcher:
 
     def say(self, text: str) -> None:
         """Show a line."""
-        print(text, file=self._out, flush=True)  # noqa: T201
+        print(text, file=self._out, flush=True)
 
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        "scripts/demo", description=__doc__, epilog="example: scripts/demo --ball 40 --selector greedy"
+        "scripts/demo",
+        description=__doc__,
+        epilog="example: scripts/demo --ball 40 --selector greedy",
     )
     parser.add_argument("--ball", type=int, choices=BALLS, default=20, help="the hidden type")
     parser.add_argument("--selector", choices=SELECTORS, default="default")
@@ -88,7 +95,9 @@ def main() -> None:
         signal.signal(number, lambda number, _frame: sys.exit(128 + number))
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     watcher = Watcher(namespace, sys.stderr if arguments.json else sys.stdout)
-    watcher.say(f"A simulated user steers ball {arguments.ball} over ROS 2. beat_node is not told which.")
+    watcher.say(
+        f"A simulated user steers ball {arguments.ball} over ROS 2. beat_node is not told which."
+    )
     watcher.say(display.HEADER)
     with ExitStack() as stack:
         log = stack.enter_context(tempfile.TemporaryFile("w+"))
@@ -98,7 +107,10 @@ def main() -> None:
             stack.callback(_stop, nodes[-1])
         while time.monotonic() - watcher.heard_at < PATIENCE:
             rclpy.spin_once(watcher.node, timeout_sec=0.1)
-            if any(n.poll() is not None for n in nodes) and time.monotonic() - watcher.heard_at > 0.5:
+            if (
+                any(n.poll() is not None for n in nodes)
+                and time.monotonic() - watcher.heard_at > 0.5
+            ):
                 break
         if len(watcher.result["losses"]) < 5:
             log.seek(0)

@@ -31,7 +31,7 @@ from beat_core.robot.teleop import ZERO
 from beat_core.selectors import Fixed
 from beat_ros import game_messages
 from beat_ros.base import RELIABLE, BaseNode
-from beat_ros.outputs import Belief, Outputs
+from beat_ros.outputs import STATUS_EVERY, Belief, Outputs
 
 LEFT_STICK = {AXES[X]: 1, AXES[YAW]: 0}
 
@@ -125,13 +125,15 @@ class GameLink:
             self._outputs.command(game_messages.command_of(heading, self._speed))
 
     def _on_tick(self) -> None:
+        if time.monotonic() - self._published_at > STATUS_EVERY:
+            self._publish()
         timeout = self.settings["joy_timeout"] or math.inf
         if self._rolling is not None and time.monotonic() - self._heard_at > timeout:
             self._rolling = None
             self._outputs.command(ZERO)
 
     def _publish(self) -> None:
-        pilot, before = self._pilot, self._speed
+        pilot, before, self._published_at = self._pilot, self._speed, time.monotonic()
         self._speed, level = pilot.speed, sensitivity_of(pilot.speed)
         best = [sensitivity_of(speed) for speed in self._game.loss.argmin(axis=1)]
         belief = Belief([f"ball {ball}" for ball in BALLS], pilot.posterior.tolist(), best)

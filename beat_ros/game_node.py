@@ -39,7 +39,10 @@ class GameNode(SimNode):
     def __init__(self, sections: Sequence[Section]) -> None:
         super().__init__("game_node", PARAMETERS, sections)
         self._field = load_field(self.values["map"])
-        board, rng = one_ball(self._field, self.values["ball"]), np.random.default_rng(self.values["seed"])
+        board, rng = (
+            one_ball(self._field, self.values["ball"]),
+            np.random.default_rng(self.values["seed"]),
+        )
         # Episodes are numbered by the clock, so that a restarted game is never taken for old news.
         self._referee = Referee(board, rng, int(time.time()))
         self._move: tuple[int, int] | None = None
@@ -94,7 +97,9 @@ class GameNode(SimNode):
             low, high = np.reshape(box, (2, 2)) / UNITS
             name, colour = (f"wall {n}", markers.GREY) if n else ("goal", markers.GREEN)
             size = np.maximum(high - low, 0.01)
-            shapes.append(markers.marker(FRAME_ID, name, Marker.CUBE, (low + high) / 2, size, colour))
+            shapes.append(
+                markers.marker(FRAME_ID, name, Marker.CUBE, (low + high) / 2, size, colour)
+            )
         return shapes
 
 

@@ -22,6 +22,7 @@ except ImportError:  # a pip install has no messages of its own
     typed = None
 
 WARN_AGAIN_AFTER = 30.0  # seconds
+STATUS_EVERY = 1.0
 ACK_WAIT = 0.5
 
 
@@ -114,7 +115,9 @@ class Outputs:
             name=self._node.get_fully_qualified_name(),
             hardware_id="beat_teleop",
             message="; ".join(problems) or "OK",
-            values=[KeyValue(key=k, value=str(v)) for k, v in {**values, "belief": posterior}.items()],
+            values=[
+                KeyValue(key=k, value=str(v)) for k, v in {**values, "belief": posterior}.items()
+            ],
         )
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._now()

@@ -135,7 +135,9 @@ def sim_robot(given: Mapping[str, str]) -> list[Process]:
     node = {"selector": given["selector"], "use_sim_time": given["speedup"] not in ("1", "1.0")}
     world = {"bumper": given["bumper"], "speedup": given["speedup"], **shared}
     return [
-        Process("beat_node", namespace, node, (str(shipped("sim_robot.yaml")),), {"/clock": "clock"}),
+        Process(
+            "beat_node", namespace, node, (str(shipped("sim_robot.yaml")),), {"/clock": "clock"}
+        ),
         Process("sim_robot", namespace, world),
         *_around(given, {"drives": "robot", "skill": given["skill"], **shared}, "sim_robot.rviz"),
     ]

@@ -18,10 +18,9 @@ from beat_core.robot.supervisor import Supervisor
 from beat_ros import wiring
 from beat_ros.base import RELIABLE, SENSOR, BaseNode
 from beat_ros.keeper import Keeper
-from beat_ros.outputs import Belief, Outputs, six_of
+from beat_ros.outputs import STATUS_EVERY, Belief, Outputs, six_of
 
 TICK = 0.1  # seconds
-STATUS_EVERY = 1.0
 NOTICEABLE = 0.005  # a ramp's progress is published in steps of this
 
 
@@ -168,8 +167,12 @@ class RobotLink:
             (Bool, "stop_topic", self._on_stop),
         ):
             if settings[name]:
-                self._optional.append(node.create_subscription(kind, settings[name], callback, SENSOR))
+                self._optional.append(
+                    node.create_subscription(kind, settings[name], callback, SENSOR)
+                )
         if self._feedback:
             node.destroy_publisher(self._feedback)
         rumbles = settings["rumble"]
-        self._feedback = rumbles and node.create_publisher(JoyFeedback, "joy/set_feedback", RELIABLE)
+        self._feedback = rumbles and node.create_publisher(
+            JoyFeedback, "joy/set_feedback", RELIABLE
+        )

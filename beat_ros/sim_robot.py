@@ -30,7 +30,9 @@ WORLD = table(
 )
 PARAMETERS = WORLD | table(
     Parameter("bumper", False, "Publish collisions."),
-    Parameter("speedup", 1.0, "Simulated seconds a second. Above 1, follow the clock topic.", 1, 20),
+    Parameter(
+        "speedup", 1.0, "Simulated seconds a second. Above 1, follow the clock topic.", 1, 20
+    ),
 )
 TRUTH_TOPIC = "sim_robot/truth"
 COMMAND_LASTS = 20  # ticks
@@ -51,7 +53,9 @@ class SimRobot(SimNode):
         self._robot = single_robot(self)
         self._command, self._commanded_at, self._ticks = (0.0, 0.0), 0, 0
         self._odom = self.create_publisher(Odometry, "odom", SENSOR)
-        self._collision = self.values["bumper"] and self.create_publisher(Bool, "collision", RELIABLE)
+        self._collision = self.values["bumper"] and self.create_publisher(
+            Bool, "collision", RELIABLE
+        )
         self._truth = self.create_publisher(Float64MultiArray, TRUTH_TOPIC, RELIABLE)
         self._sim_clock = self.create_publisher(Clock, "clock", RELIABLE)
         self._markers = self.create_publisher(MarkerArray, "markers", LATCHED)
@@ -70,7 +74,9 @@ class SimRobot(SimNode):
         self._sim_clock.publish(Clock(clock=now))
         message = Odometry(child_frame_id="base_link")
         message.header.frame_id = "odom"
-        message.header.stamp = now if self.values["speedup"] > 1 else self.get_clock().now().to_msg()
+        message.header.stamp = (
+            now if self.values["speedup"] > 1 else self.get_clock().now().to_msg()
+        )
         pose, twist = message.pose.pose, message.twist.twist
         pose.position.x, pose.position.y, twist.linear.x, twist.angular.z = x, y, v, omega
         pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
@@ -85,8 +91,12 @@ class SimRobot(SimNode):
     def _draw(self) -> None:
         size = [2 * HALF_WIDTH] * 2
         shapes = [markers.marker("base_link", "robot", Marker.CYLINDER, (0, 0), size, markers.RED)]
-        for side, points in zip(("left", "right"), self._robot.surroundings().tolist(), strict=True):
-            wall = markers.marker("base_link", side, Marker.LINE_STRIP, (0, 0), (0.05, 0), markers.GREY)
+        for side, points in zip(
+            ("left", "right"), self._robot.surroundings().tolist(), strict=True
+        ):
+            wall = markers.marker(
+                "base_link", side, Marker.LINE_STRIP, (0, 0), (0.05, 0), markers.GREY
+            )
             wall.points = [Point(x=x, y=y) for x, y in points]
             shapes.append(wall)
         self._markers.publish(MarkerArray(markers=shapes))

@@ -21,7 +21,9 @@ def check_topic_names(node: BaseNode, settings: Settings) -> None:
     for name in ("mux_topic", "stop_topic"):
         if topic := settings[name]:
             try:
-                validate_full_topic_name(expand_topic_name(topic, node.get_name(), node.get_namespace()))
+                validate_full_topic_name(
+                    expand_topic_name(topic, node.get_name(), node.get_namespace())
+                )
             except (NameValidationException, ValueError):
                 raise BeatError(f"{name} must be a ROS topic name, not {topic!r}") from None
             resolved = node.resolve_topic_name(topic)
@@ -35,7 +37,9 @@ class Wiring:
 
     def __init__(self, node: BaseNode) -> None:
         self._node = node
-        self._joy, self._odom, self._cmd_vel = map(node.resolve_topic_name, ("joy", "odom", "cmd_vel"))
+        self._joy, self._odom, self._cmd_vel = map(
+            node.resolve_topic_name, ("joy", "odom", "cmd_vel")
+        )
         self._checked: tuple[Settings | None, list[str]] = (None, [])
 
     def problems(self, core: Supervisor, now: float) -> list[str]:

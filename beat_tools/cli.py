@@ -14,7 +14,7 @@ from beat_core.names import BALLS, CHAIN_SELECTORS, SELECTORS, USERS
 
 # What to install for each optional library.
 EXTRAS = {
-    **dict.fromkeys(("rosbags", "mcap"), "rosbags mcap"),
+    "rosbags": "rosbags",
     **dict.fromkeys(("matplotlib", "jinja2"), "matplotlib jinja2"),
     **dict.fromkeys(("quantecon", "psutil"), "quantecon psutil"),
     "rclpy": "'.[ros]' in a clone, or source ROS 2",
@@ -77,12 +77,16 @@ def _add_game(commands: Any) -> None:  # noqa: ANN401
 
     about = "print the expected loss of each type at each speed"
     solve = _add(commands, "solve", "game.solve", about, "solve --sigma 4", "--map --user --json")
-    solve.add_argument("--sigma", type=float, metavar="X", help="the drift (default: the mean of 7)")
+    solve.add_argument(
+        "--sigma", type=float, metavar="X", help="the drift (default: the mean of 7)"
+    )
 
     about, shared = "play the game in a window", "--map --episodes --seed --sessions"
     play = _add(commands, "play", "game.play", about, "play --ball 40", shared)
     play.add_argument("--ball", type=int, choices=BALLS, help="(default: one at random)")
-    play.add_argument("--selector", choices=SELECTORS, help="(default: default; in a protocol, beat)")
+    play.add_argument(
+        "--selector", choices=SELECTORS, help="(default: default; in a protocol, beat)"
+    )
     play.add_argument("--protocol", metavar="F", help="run the paper's trials, saved in this file")
     play.add_argument("--trials", type=_whole(1, 20), default=1, help="for each ball and speed")
     play.add_argument("--tick", type=_whole(10, 5000), default=250, help="milliseconds a step")
@@ -96,14 +100,24 @@ def _add_simulate(commands: Any) -> None:  # noqa: ANN401
     about = "score a selector or the adapter on simulated users"
     simulate = _add(commands, "simulate", "", about, "simulate game --selector beat", "")
     domains = simulate.add_subparsers(required=True, metavar="DOMAIN")
-    runs = {"type": _whole(2, 200_000), "metavar": "N", "help": "(default: enough for a small error)"}
+    runs = {
+        "type": _whole(2, 200_000),
+        "metavar": "N",
+        "help": "(default: enough for a small error)",
+    }
 
     shared = "--map --user --selector --episodes --seed --jobs --json"
-    game = _add(domains, "game", "simulate.game", "the ball game", "simulate game --learned 10", shared)
+    game = _add(
+        domains, "game", "simulate.game", "the ball game", "simulate game --learned 10", shared
+    )
     game.add_argument("--runs", **runs)  # type: ignore[arg-type]
     knows = game.add_mutually_exclusive_group()
-    knows.add_argument("--learned", type=_whole(1, 1000), metavar="N", help="from N episodes a pair")
-    knows.add_argument("--lifelong", type=_whole(3, 3000), metavar="USERS", help="start with no types")
+    knows.add_argument(
+        "--learned", type=_whole(1, 1000), metavar="N", help="from N episodes a pair"
+    )
+    knows.add_argument(
+        "--lifelong", type=_whole(3, 3000), metavar="USERS", help="start with no types"
+    )
     knows.add_argument("--sessions", **SHARED["--sessions"])
 
     about, shared = "the case that needs exploration", "--selector --seed --json"
@@ -121,7 +135,10 @@ def _add_simulate(commands: Any) -> None:  # noqa: ANN401
     drive.add_argument("--skill", type=_whole(0, 100), default=30, help="a percentile")
     drive.add_argument("--minutes", type=_whole(1, 60), default=3, metavar="N")
 
-    about, shared = "unseen operators on the robot test bed", "--params --model --seed --jobs --json"
+    about, shared = (
+        "unseen operators on the robot test bed",
+        "--params --model --seed --jobs --json",
+    )
     robot = _add(domains, "robot", "testbed.robot", about, "simulate robot --case tight", shared)
     robot.add_argument("--case", default="ordinary", help="a case by name; `list` names them")
     robot.add_argument("--operators", type=_whole(2, 2000), default=200, metavar="N")
@@ -129,9 +146,14 @@ def _add_simulate(commands: Any) -> None:  # noqa: ANN401
 
 
 def _add_drives(commands: Any) -> None:  # noqa: ANN401
-    about, shared = "show what the node would make of a recorded drive", f"--params --model {TOPICS}"
+    about, shared = (
+        "show what the node would make of a recorded drive",
+        f"--params --model {TOPICS}",
+    )
     example = "replay drive.csv --params teleop.yaml"
-    _add(commands, "replay", "drives.replay", about, example, f"{shared} --json").add_argument("log")
+    _add(commands, "replay", "drives.replay", about, example, f"{shared} --json").add_argument(
+        "log"
+    )
 
     about, example = "write one drive up as a web page", "report drive.csv -o drive.html"
     report = _add(commands, "report", "drives.report", about, example, shared)
@@ -139,7 +161,9 @@ def _add_drives(commands: Any) -> None:  # noqa: ANN401
     report.add_argument("-o", "--output", required=True, metavar="F.html")
 
     about, example = "make a model from drives", "train *.csv --params teleop.yaml -o robot.npz"
-    train = _add(commands, "train", "drives.train", about, example, f"--params {TOPICS} --seed --jobs --json")
+    train = _add(
+        commands, "train", "drives.train", about, example, f"--params {TOPICS} --seed --jobs --json"
+    )
     train.add_argument("logs", nargs="*", metavar="LOG")
     train.add_argument("-o", "--output", required=True, metavar="M")
     base = train.add_mutually_exclusive_group()

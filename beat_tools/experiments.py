@@ -58,7 +58,9 @@ class GameExperiment:
         """Train once on simulated episodes, and play runs."""
         return self.known(rng, runs, play_training(solved(self.field, self.user), per_pair, rng))
 
-    def lifelong(self, rng: np.random.Generator, sites: int, users: int, progress: Progress) -> list[Runs]:
+    def lifelong(
+        self, rng: np.random.Generator, sites: int, users: int, progress: Progress
+    ) -> list[Runs]:
         """Return the last third of the users at each site."""
         arrivals = rng.integers(len(BALLS), size=(users, sites))
         last = live(solved(self.field, self.user), arrivals, rng, progress).runs[-(users // 3) :]
@@ -90,8 +92,13 @@ def until_precise(
     done: list[object] = []
     for _ in range(rounds):
         work = [(part, np.random.default_rng([seed, len(done) + n])) for n in range(at_a_time)]
-        before, wanted = len(done), max(error(done) ** 2 * len(done) if done else 0, len(done) + at_a_time)
-        done += run_jobs(work, jobs, lambda share, a=before, b=wanted: progress((a + share * at_a_time) / b))
+        before, wanted = (
+            len(done),
+            max(error(done) ** 2 * len(done) if done else 0, len(done) + at_a_time),
+        )
+        done += run_jobs(
+            work, jobs, lambda share, a=before, b=wanted: progress((a + share * at_a_time) / b)
+        )
         if error(done) <= 1:
             break
     return done

@@ -20,7 +20,9 @@ def progress_bar(title: str) -> Iterator[Progress]:
 
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     often = 0.2 if sys.stderr.isatty() else 3.0
-    with tqdm(desc=title, total=1.0, delay=1, mininterval=often, leave=False, bar_format=layout) as bar:
+    with tqdm(
+        desc=title, total=1.0, delay=1, mininterval=often, leave=False, bar_format=layout
+    ) as bar:
         yield lambda done: bar.update(min(done, 1.0) - bar.n)
 
 

@@ -55,7 +55,9 @@ class Replay(Listener):
                 f"{source.path} holds no driving: the stick never moved while enabled, with odometry"
             )
         if adapter.motion.uses_pose:
-            self.span.warnings.append(f"{source.path}: the twist does not match the pose; used the pose")
+            self.span.warnings.append(
+                f"{source.path}: the twist does not match the pose; used the pose"
+            )
 
 
 def model_for(settings: Settings, path: str | None) -> Model:
@@ -63,7 +65,11 @@ def model_for(settings: Settings, path: str | None) -> Model:
     path = path or settings["model"]
     if path == GAME:
         raise BeatError("model 'game' is for the game; a drive needs a robot's model")
-    return Model.load(path).for_robot(settings.limits) if path else Model.starter(*settings.limits.pair)
+    return (
+        Model.load(path).for_robot(settings.limits)
+        if path
+        else Model.starter(*settings.limits.pair)
+    )
 
 
 def settings_for(limits: Limits) -> Settings:

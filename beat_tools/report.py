@@ -72,7 +72,9 @@ def page(source: Source, model: Model, *, guessed: bool) -> tuple[str, list[str]
         "Changes of level": adapter.changes,
         "Limits": f"{model.limits}{' (assumed)' * guessed}",
     }
-    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
+    )
     html = environment.get_template("report.html").render(
         name=Path(source.path).name,
         verdict=_verdict(replay.counts, adapter),
@@ -98,7 +100,13 @@ def _verdict(counts: Floats, adapter: RobotAdapter) -> str:
         )
     driven, index = LEVELS[int(seconds.argmax())], LEVELS.index(chosen)
     sure = adapter.policy.model.by_level(adapter.posterior)[max(index - 1, 0) : index + 2].sum()
-    fit = "too sensitive" if chosen < driven / 1.2 else "duller than need be" if chosen > driven * 1.2 else "about right"
+    fit = (
+        "too sensitive"
+        if chosen < driven / 1.2
+        else "duller than need be"
+        if chosen > driven * 1.2
+        else "about right"
+    )
     return (
         f"This drive was mostly at a sensitivity of {driven:g}, which looks {fit} for this operator here. "
         f"beat_teleop would choose {chosen:g}; it is {sure:.0%} sure that the best level is that or next to it."
@@ -109,10 +117,14 @@ def _picture(samples: Floats, events: Floats) -> str:
     """Return the plots as base64 SVG."""
     t, x, y, forward, steer, speed, scale, level = samples[:, : len(CELLS)].T
     figure = Figure(figsize=(11, 6.5), layout="constrained")
-    axes = figure.subplot_mosaic([["path", name] for name in ("stick", "speed", "level")], width_ratios=[2, 3])
+    axes = figure.subplot_mosaic(
+        [["path", name] for name in ("stick", "speed", "level")], width_ratios=[2, 3]
+    )
     axes["path"].plot(x, y, linewidth=1)
     axes["path"].plot(x[0], y[0], "o", color="tab:green", label="start")
-    axes["path"].plot(np.interp(events, t, x), np.interp(events, t, y), "X", color="tab:red", label="stall or hit")
+    axes["path"].plot(
+        np.interp(events, t, x), np.interp(events, t, y), "X", color="tab:red", label="stall or hit"
+    )
     axes["path"].set(title="Path, by odometry", xlabel="x (m)", ylabel="y (m)")
     axes["path"].set_aspect("equal", "datalim")
     axes["path"].legend()
@@ -123,7 +135,9 @@ def _picture(samples: Floats, events: Floats) -> str:
     axes["speed"].plot(events, 0 * events, "X", color="tab:red")
     axes["speed"].set(title="Speed", ylabel="m/s")
     odds = samples[:, len(CELLS) :].T
-    axes["level"].pcolormesh(t, LEVELS, odds, cmap="Blues", vmin=0, vmax=1, shading="nearest", rasterized=True)
+    axes["level"].pcolormesh(
+        t, LEVELS, odds, cmap="Blues", vmin=0, vmax=1, shading="nearest", rasterized=True
+    )
     axes["level"].plot(t, scale, color="grey", linestyle="--", label="in force")
     axes["level"].plot(t, level, color="black", drawstyle="steps-post", label="chosen")
     axes["level"].set(title="Level, over the belief in which suits (blue)", xlabel="seconds")

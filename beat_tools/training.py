@@ -57,7 +57,11 @@ def left_out_gain(base: Model, drives: Sequence[Floats]) -> Estimate | None:
     if folds < 2:
         return None
     gains = [
-        advantage(refine(base, [d for i, d in enumerate(drives) if i % folds != f]), base, drives[f::folds])
+        advantage(
+            refine(base, [d for i, d in enumerate(drives) if i % folds != f]),
+            base,
+            drives[f::folds],
+        )
         for f in range(folds)
     ]
     return Estimate.of(np.concatenate(gains))
@@ -67,14 +71,18 @@ def coverage(drives: Sequence[Floats]) -> list[str]:
     """Say what the drives do and do not cover."""
     total = np.sum(drives, axis=0)
     seconds, collisions = total[:, tally.SECONDS], total[:, tally.COLLISIONS].sum()
-    covered = [f"{z:g} ({s / 60:.0f} min)" for z, s in zip(LEVELS, seconds, strict=True) if s >= COVERED]
+    covered = [
+        f"{z:g} ({s / 60:.0f} min)" for z, s in zip(LEVELS, seconds, strict=True) if s >= COVERED
+    ]
     lacking = [f"{z:g}" for z, s in zip(LEVELS, seconds, strict=True) if s < COVERED]
     lines = [
         f"{len(drives)} drives, {seconds.sum() / 60:.1f} minutes, about {collisions:.0f} collisions.",
         f"Levels covered: {', '.join(covered) or 'none for a minute or more'}.",
     ]
     if lacking:
-        lines.append(f"Not covered, so taken from the starting model: {', '.join(lacking)}. Use mode: train.")
+        lines.append(
+            f"Not covered, so taken from the starting model: {', '.join(lacking)}. Use mode: train."
+        )
     if len(drives) < ENOUGH_DRIVES:
         lines.append(f"Under {ENOUGH_DRIVES} drives say little about other people than these.")
     return lines
@@ -93,7 +101,9 @@ def simulate_starters(
     ]
     shards = run_jobs(work, jobs, progress)
     return [
-        make_starter(limits, np.concatenate(shards[n * SHARDS :][:SHARDS]), np.random.default_rng(seed))
+        make_starter(
+            limits, np.concatenate(shards[n * SHARDS :][:SHARDS]), np.random.default_rng(seed)
+        )
         for n, limits in enumerate(robots)
     ]
 
@@ -105,5 +115,7 @@ def verdict(gain: Estimate | None) -> str:
     if gain.mean > 2 * gain.se:
         finding = "beats the starting model"
     else:
-        finding = "is not clearly better than the starting model" + ", so keep that" * (gain.mean < 0)
+        finding = "is not clearly better than the starting model" + ", so keep that" * (
+            gain.mean < 0
+        )
     return f"On left-out drives the new model {finding} ({gain:+.2f} nats a drive)."

@@ -1,8 +1,7 @@
 """A simulated robot, with a simulated or a real joystick."""
 
-from launch import LaunchDescription
-
 from beat_ros import launching, plans
+from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -1,8 +1,7 @@
 """A real robot: joy_node and beat_node."""
 
-from launch import LaunchDescription
-
 from beat_ros import launching, plans
+from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:

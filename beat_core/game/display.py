@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from beat_core.names import BALLS
 
-HEADER = f"{'step':>5}  {'speed':>5}  " + "".join(f"{f'ball {ball}':<12}" for ball in BALLS).rstrip()
+HEADER = (
+    f"{'step':>5}  {'speed':>5}  " + "".join(f"{f'ball {ball}':<12}" for ball in BALLS).rstrip()
+)
 LINE_EVERY = 25  # steps, besides each change of speed
 
 

@@ -73,7 +73,11 @@ def play_training(game: SolvedGame, per_pair: int, rng: np.random.Generator) -> 
 
 
 def learned_method(
-    board: Board, played: Episodes, name: str, rng: np.random.Generator, true_type: Ints | None = None
+    board: Board,
+    played: Episodes,
+    name: str,
+    rng: np.random.Generator,
+    true_type: Ints | None = None,
 ) -> Method:
     """Return the named method for a learner that knows the field, and no ball's size or slip."""
     prior = np.full(len(BALLS), 1 / len(BALLS))

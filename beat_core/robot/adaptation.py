@@ -118,7 +118,11 @@ class Adaptation(Listener):
         self._keep_profile()
         if settings["data_dir"]:
             self._memory.keep_drive(
-                settings["data_dir"], settings["operator"], settings.limits, counts, finished=finished
+                settings["data_dir"],
+                settings["operator"],
+                settings.limits,
+                counts,
+                finished=finished,
             )
 
     def _keep_profile(self) -> None:
@@ -134,7 +138,13 @@ class Adaptation(Listener):
             self.reason = f"the profile of {operator!r}"
 
     def _swap(
-        self, settings: Settings, adapter: RobotAdapter, source: str, *, carry: bool, ends_drive: bool
+        self,
+        settings: Settings,
+        adapter: RobotAdapter,
+        source: str,
+        *,
+        carry: bool,
+        ends_drive: bool,
     ) -> None:
         if ends_drive:
             self.close()

@@ -235,8 +235,10 @@ class RobotAdapter:
 
     def _reason(self, previous: float) -> str:
         kind, count = "bumper hit" if self.policy.bumper else "stall", self._recent_events
-        seen = f"{count or 'no'} {kind}{'s' * (count != 1)} at {previous:g}"
+        seen = f"{count or 'no'} {kind}{'s' * (count != 1)} since the last change"
         odds, level = self.policy.model.by_level(self.posterior), LEVELS.index(previous)
         if self.level < previous:
             return f"{seen}; {odds[:level].sum():.0%} likely that a slower level suits this driving"
-        return f"{seen}; {odds[level + 1 :].sum():.0%} likely that a faster level suits this driving"
+        return (
+            f"{seen}; {odds[level + 1 :].sum():.0%} likely that a faster level suits this driving"
+        )

@@ -67,7 +67,9 @@ class Discretiser:
         self._hits = self._hits + (anew & (self._driven | (self._active > 0)))
         self._last_touch = where(touching, self._ticks, self._last_touch)
 
-    def tick(self, push: Lane, steer: Lane, speed: Lane, scale: Lane, trusted: Lane) -> Window | None:
+    def tick(
+        self, push: Lane, steer: Lane, speed: Lane, scale: Lane, trusted: Lane
+    ) -> Window | None:
         """Return the window that this tick completes, if any.
 
         Args:
@@ -91,7 +93,9 @@ class Discretiser:
         level, active = nearest_level(scale), where(self.stalls.held, 0, self._active)
         ticks = active + (active == 0)
         share = abs(self._speed) / (ticks * scale * self._max_speed)
-        state = _bin(share, SPEED_CUTS) * (len(STEER_CUTS) + 1) + _bin(self._steer / ticks, STEER_CUTS)
+        state = _bin(share, SPEED_CUTS) * (len(STEER_CUTS) + 1) + _bin(
+            self._steer / ticks, STEER_CUTS
+        )
         state = where(2 * active > WINDOW, state, NO_STATE)
         before = where(level == self._level, self._state, NO_STATE)
         metres = self._speed * self.stalls.direction * TICK * (active > 0)

@@ -32,7 +32,9 @@ class Inference:
     def __init__(self, model: Model, prior: Floats, lanes: int) -> None:
         signs, hits = tally.sign_rates(model.counts), tally.hit_rates(model.counts)
         # Indexed by level first and type last; "no sign" and "no state" are evidence of nothing.
-        self._log_sign = EVENT_WEIGHT * np.pad(np.log(signs).transpose(1, 2, 0), ((0, 0), (1, 0), (0, 0)))
+        self._log_sign = EVENT_WEIGHT * np.pad(
+            np.log(signs).transpose(1, 2, 0), ((0, 0), (1, 0), (0, 0))
+        )
         self._sign_rate = EVENT_WEIGHT * signs.sum(axis=-1).T
         self._log_hit, self._hit_rate = EVENT_WEIGHT * np.log(hits).T, EVENT_WEIGHT * hits.T
         style = STYLE_WEIGHT * tally.log_transitions(model.counts).transpose(1, 2, 3, 0)

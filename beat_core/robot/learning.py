@@ -20,6 +20,7 @@ from beat_core.robot.store import Drive, Store
 BASE_SECONDS = 3000.0  # what the starting model weighs, for each type and level
 BASE_DRIVES = 10.0  # and for the prior
 NEWBORN_SECONDS = 100.0
+FIRMNESS = 0.15  # the share of a type's counts that resists being scaled at all levels at once
 STYLE_WEIGHT = 0.004  # over a whole drive, style comes to about as much as the adapter allows it
 SPEED_WEIGHT = 0.05  # for each metre
 SHORTEST_DRIVE = 5.0  # seconds
@@ -51,15 +52,16 @@ def _pool(base: Floats, seen: Floats) -> Floats:
     merely because these operators differ from the model's at all levels alike.
     """
     counts, drives = base.reshape(-1, *tally.SHAPE).copy(), seen.reshape(-1, *tally.SHAPE)
-    for columns, exposure, strength in (
-        (slice(tally.METRES, tally.METRES + 1), tally.SECONDS, 200.0),
-        (slice(tally.COLLISIONS, tally.COLLISIONS + 1), tally.SECONDS, 20.0),
-        (slice(tally.HITS, tally.HITS + 1), tally.BUMPER_SECONDS, 20.0),
-        (tally.SIGNS, tally.SECONDS, 20.0),
+    for columns, exposure in (
+        (slice(tally.METRES, tally.METRES + 1), tally.SECONDS),
+        (slice(tally.COLLISIONS, tally.COLLISIONS + 1), tally.SECONDS),
+        (slice(tally.HITS, tally.HITS + 1), tally.BUMPER_SECONDS),
+        (tally.SIGNS, tally.SECONDS),
     ):
         share = (drives[..., exposure] / counts[..., exposure])[..., None]
         expected = np.abs(counts[..., columns] * share).sum(axis=1, keepdims=True)
         observed = np.abs(drives[..., columns]).sum(axis=1, keepdims=True)
+        strength = FIRMNESS * np.abs(counts[..., columns]).sum(axis=1, keepdims=True) + 3
         counts[..., columns] *= (observed + strength) / (expected + strength)
     return (counts + drives).reshape(base.shape)
 
@@ -134,7 +136,9 @@ def learn(store: Store, limits: Limits) -> Verdict:
     with store.locked():
         starter = Model.starter(*limits.pair)
         current = store.model(limits) or starter
-        usable = (d for d in store.drives() if d.limits.matches(limits) and d.seconds >= SHORTEST_DRIVE)
+        usable = (
+            d for d in store.drives() if d.limits.matches(limits) and d.seconds >= SHORTEST_DRIVE
+        )
         verdict = challenge(current, starter, list(itertools.islice(usable, NEWEST_DRIVES)))
         if verdict.model:
             store.install(verdict.model, replaces=current)

@@ -75,13 +75,17 @@ class Policy:
     ) -> None:
         options = options or Options()
         self.model, self.bumper = model, False
-        self.prior = checked_prior(options.prior, len(model.prior)) if options.prior else model.prior
+        self.prior = (
+            checked_prior(options.prior, len(model.prior)) if options.prior else model.prior
+        )
         self._lowest = max(int(np.searchsorted(LEVELS, options.floor, "right")) - 1, 0)
         self._cautious = Cautious(model)
         selector: Selector = self._cautious
         if options.selector != "default":
             rng = rng or np.random.default_rng(0)
-            selector = baseline(options.selector, model.loss, self.prior, rng, epsilon=options.epsilon)
+            selector = baseline(
+                options.selector, model.loss, self.prior, rng, epsilon=options.epsilon
+            )
         self._counts_episodes = options.selector != "default"
         self._learner = Learner(self.prior, selector, lanes, options.period)
         self._inference = Inference(model, self.prior, lanes)
@@ -107,7 +111,9 @@ class Policy:
 
     def resume(self, belief: Floats, level: Ints | int | None = None) -> None:
         """Go on from a belief, shape (K,) or (B, K), at this level or at its best one."""
-        self._learner.log_belief = np.broadcast_to(log(belief), self._learner.log_belief.shape).copy()
+        self._learner.log_belief = np.broadcast_to(
+            log(belief), self._learner.log_belief.shape
+        ).copy()
         self._inference.restart(self._learner.log_belief)
         self.set_level(self._cautious.start(self.belief) if level is None else level)
 

@@ -94,7 +94,9 @@ PARAMETERS = STOCK | table(
     ),
     Parameter("stop_topic", "", "A std_msgs/Bool topic. While it is true, nothing is learned."),
     Parameter("operator", "", "Whose profile to use. Empty for none."),
-    Parameter("data_dir", "", "Where profiles, drives and learned models are kept. Empty for none."),
+    Parameter(
+        "data_dir", "", "Where profiles, drives and learned models are kept. Empty for none."
+    ),
 )
 BUTTONS = ("enable_button", "enable_turbo_button", "require_enable_button")
 
@@ -158,7 +160,9 @@ class Settings:
     def limits(self) -> Limits:
         """The robot's limits in the plane, with the stock scale where one is zero."""
         speed = max(abs(self[SCALES[i]]) for i in (X, Y))
-        return Limits(speed or 0.5, abs(self[SCALES[YAW]]) or 0.5)
+        return Limits(
+            *(limit if limit > 1e-3 else 0.5 for limit in (speed, abs(self[SCALES[YAW]])))
+        )
 
     def describe(self) -> str:
         """Return the mapping in one line."""

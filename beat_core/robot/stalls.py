@@ -81,7 +81,9 @@ class StallDetector:
         resumed = follows & (command * self.direction > 0) & (self._pending > SECOND)
         over = waiting & (backs_off | resumed | (self._pending >= JUDGED_AFTER))
         alone = backs_off & (self._quiet == 0)
-        sign = where(over, where(backs_off, STALL_AND_BACK_OFF, STALL * self._stood), BACK_OFF * alone)
+        sign = where(
+            over, where(backs_off, STALL_AND_BACK_OFF, STALL * self._stood), BACK_OFF * alone
+        )
         self.age = where(over, self._pending + STALLED_FOR, self.age)
         self._pending = where(over, 0, (self._pending + 1) * waiting + begins)
         self._quiet = where(begins | (sign > NONE), QUIET_AFTER, self._quiet - (self._quiet > 0))

@@ -19,7 +19,12 @@ from beat_core.robot.sim.world import Odometry
 
 OPERATORS, SECONDS, TYPES = 1200, 600, 30
 # Each site's share of the operators at 1.2 m/s and at 2.5 m/s: faster robots get more room.
-SITE_SHARES = {"roomy": (0.2, 0.25), "yard": (0.2, 0.4), "ordinary": (0.3, 0.25), "tight": (0.3, 0.1)}
+SITE_SHARES = {
+    "roomy": (0.2, 0.25),
+    "yard": (0.2, 0.4),
+    "ordinary": (0.3, 0.25),
+    "tight": (0.3, 0.1),
+}
 ANY_ODOMETRY = Odometry(noise=(0.01, 0.06), delay=(0.0, 0.2), spin=(0.0, 0.5))
 FLATTEN = 0.5  # the prior is each type's share to this power, since real populations differ
 

@@ -35,7 +35,6 @@ MAX_DRIVES = 100_000  # 50 a day for five years, in about 400 MB
 DRIVE_ID = re.compile(r"[0-9a-f]{32}")
 
 
-
 def drive_id(ended: float, entropy: str) -> str:
     """Return 32 hex digits that sort by time."""
     return f"{int(ended):010x}{hashlib.sha256(entropy.encode()).hexdigest()[:22]}"
@@ -182,7 +181,9 @@ class Store:
 
     def model_limits(self) -> list[Limits]:
         """Return the robots for which there is a learned model."""
-        names = (re.fullmatch(r"([\d.]+)x([\d.]+)\.npz", p.name) for p in self.path.glob("models/*"))
+        names = (
+            re.fullmatch(r"([\d.]+)x([\d.]+)\.npz", p.name) for p in self.path.glob("models/*")
+        )
         return sorted((Limits(float(n[1]), float(n[2])) for n in names if n), key=str)
 
     @contextmanager

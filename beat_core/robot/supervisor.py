@@ -74,8 +74,7 @@ class Supervisor:
     def after_joy(self, now: float, t: float, buttons: Sequence[int]) -> None:
         """Learn from the message that `teleop` has just acted on."""
         teleop, adapter = self.teleop, self.adaptation.adapter
-        if self._first_joy_at > now:
-            self._first_joy_at = now
+        self._first_joy_at = min(self._first_joy_at, now)
         if self._buttons:
             self._obey(buttons)
         if self._adapts and not self.fault:
@@ -154,7 +153,9 @@ class Supervisor:
 
     def _obey(self, buttons: Sequence[int]) -> None:
         down = [pressed(buttons, index) for index in self._buttons]
-        up, lower, hold, reset = (now and not was for now, was in zip(down, self._down, strict=True))
+        up, lower, hold, reset = (
+            now and not was for now, was in zip(down, self._down, strict=True)
+        )
         self._down, target = down, self.teleop.target
         if reset:
             self.reset()

@@ -32,7 +32,9 @@ def add_window(tallies: Floats, lane: Lane, window: Window, *, bumper: bool) -> 
     level, steps = window.level, (window.before != NO_STATE) & (window.state != NO_STATE)
     tallies[lane, level, SECONDS] += window.seconds
     tallies[lane, level, METRES] += window.metres
-    tallies[lane, level, TRANSITIONS.start + (window.before * STATES + window.state) * steps] += steps
+    tallies[lane, level, TRANSITIONS.start + (window.before * STATES + window.state) * steps] += (
+        steps
+    )
     if bumper:
         tallies[lane, level, BUMPER_SECONDS] += window.seconds
     if anywhere(window.sign + window.hits > 0):

@@ -143,7 +143,9 @@ class Teleop:
             self._warn(f"{AXES[i]} is {index}, but the pad has {len(axes)} axes; it reads as 0")
         for name in BUTTONS[not self.mapping.needs_enable : 2]:
             if self.settings[name] >= len(buttons):
-                self._warn(f"{name} is {self.settings[name]}, but the pad has {len(buttons)} buttons")
+                self._warn(
+                    f"{name} is {self.settings[name]}, but the pad has {len(buttons)} buttons"
+                )
         for i, index in self.mapping.axes:
             if index < len(axes) and index in self.interlock.pegged(axes):
                 self._warn(
@@ -159,7 +161,9 @@ class Teleop:
         """Shrink the whole command so that it grows slowly. Slowing is never limited."""
         step, limits = self._acceleration * min(seconds, 0.1), self.settings.limits
         travel = _reachable(command[:3], self.command[:3], step)
-        turn = _reachable(command[3:], self.command[3:], step * limits.max_turn_rate / limits.max_speed)
+        turn = _reachable(
+            command[3:], self.command[3:], step * limits.max_turn_rate / limits.max_speed
+        )
         # A new turn must not brake the robot, so it waits only where the speed does too.
         steady = _reachable(command[:3], self.command[:3], 0.0) if any(command[:3]) else 0.0
         share = min(travel, max(turn, steady))

@@ -56,9 +56,20 @@ def replay(rng: np.random.Generator) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for storage, minutes in (("db3", 3), ("db3", 30), ("mcap", 30), ("bag", 30)):
-            bag = str(write_bag(folder / f"{minutes}.{storage}{'' if storage == 'bag' else '.d'}", sample_rows(rng, minutes).tolist(), storage))
-            commands = [[program("beat"), "replay", bag, *_params(folder)], [sys.executable, "-c", DECODE, bag]]
-            yield Row(f"beat replay, {minutes} min of {storage}", peer, "s", *wall_times(commands, 3))
+            bag = str(
+                write_bag(
+                    folder / f"{minutes}.{storage}{'' if storage == 'bag' else '.d'}",
+                    sample_rows(rng, minutes).tolist(),
+                    storage,
+                )
+            )
+            commands = [
+                [program("beat"), "replay", bag, *_params(folder)],
+                [sys.executable, "-c", DECODE, bag],
+            ]
+            yield Row(
+                f"beat replay, {minutes} min of {storage}", peer, "s", *wall_times(commands, 3)
+            )
 
 
 def scaling(rng: np.random.Generator) -> Iterator[Row]:
@@ -66,16 +77,24 @@ def scaling(rng: np.random.Generator) -> Iterator[Row]:
     beat = program("beat")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        logs = [str(write_csv(folder / f"{h}.csv", sample_rows(rng, 60 * h).tolist())) for h in (10, 1)]
+        logs = [
+            str(write_csv(folder / f"{h}.csv", sample_rows(rng, 60 * h).tolist())) for h in (10, 1)
+        ]
         model, params = model_for(SETTINGS, None), _params(folder)
-        times = best_times([lambda log=log: Replay(model, Source(log, SETTINGS)).run() for log in logs], 1)  # type: ignore[misc]
+        times = best_times(
+            [lambda log=log: Replay(model, Source(log, SETTINGS)).run() for log in logs], 1
+        )  # type: ignore[misc]
         yield Row("replay in Python, 10 h of CSV", "1 h", "s", *times)
         for command, output in (("train", "m.npz"), ("report", "r.html")):
             commands = [[beat, command, log, *params, "-o", str(folder / output)] for log in logs]
             yield Row(f"beat {command}, 10 h of CSV", "1 h", "s", *wall_times(commands, 1))
-            yield Row(f"beat {command}, 10 h of CSV: memory", "1 h", "MB", *map(peak_megabytes, commands))
+            yield Row(
+                f"beat {command}, 10 h of CSV: memory", "1 h", "MB", *map(peak_megabytes, commands)
+            )
         usual = read_yaml(shipped("maps", "default.yaml"))
         large = {key: (np.array(usual[key]) * 10**0.5).tolist() for key in usual.keys() - {"cell"}}
         (folder / "large.yaml").write_text(yaml.safe_dump(large))
         commands = [[beat, "solve", "--map", m] for m in (str(folder / "large.yaml"), "default")]
-        yield Row("beat solve, 10 times the cells", "the default map", "s", *wall_times(commands, 1))
+        yield Row(
+            "beat solve, 10 times the cells", "the default map", "s", *wall_times(commands, 1)
+        )

@@ -117,7 +117,9 @@ def node(rng: np.random.Generator) -> Iterator[Row]:
     for ours in (True, False) * 7:
         with _subjects(ours) as (subject,):
             starts[ours].append(subject.first_command())
-    yield Row("node: start to first command", PEER, "ms", *(1e3 * np.median(s) for s in starts.values()))
+    yield Row(
+        "node: start to first command", PEER, "ms", *(1e3 * np.median(s) for s in starts.values())
+    )
 
     rows, latencies = sample_rows(rng, SECONDS / 60).tolist(), list[float]()
     with _subjects(True, False) as subjects:  # noqa: FBT003
@@ -176,4 +178,6 @@ def soak(rng: np.random.Generator) -> Iterator[Row]:
     minutes = 1e3 * latencies.reshape(len(memory), -1)[[-1, 1]]
     yield Row("soak: memory in minute 10", "minute 2", "MB", memory[-1], memory[1])
     yield Row("soak: median latency in minute 10", "minute 2", "ms", *np.median(minutes, axis=1))
-    yield Row("soak: 99th percentile in minute 10", "minute 2", "ms", *np.percentile(minutes, 99, axis=1))
+    yield Row(
+        "soak: 99th percentile in minute 10", "minute 2", "ms", *np.percentile(minutes, 99, axis=1)
+    )

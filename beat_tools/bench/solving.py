@@ -34,11 +34,18 @@ def general(rng: np.random.Generator) -> Iterator[Row]:
             peer = _discrete_dp(mdp)
             # Its epsilon is twice the error of the values. Value iteration is always far slower,
             # and policy iteration's LU fills in unless the problem is small or banded.
-            methods = [partial(peer.solve, "mpi", epsilon=2 * ACCURACY, k=k, max_iter=10**5) for k in (5, 10, 20, 50)]
+            methods = [
+                partial(peer.solve, "mpi", epsilon=2 * ACCURACY, k=k, max_iter=10**5)
+                for k in (5, 10, 20, 50)
+            ]
             methods += [partial(peer.solve, "pi")] * (family == "queue" or states <= 1000)
             _agree(solve(mdp, ACCURACY), -methods[0]().v)
-            ours, *theirs = best_times([partial(solve, mdp, ACCURACY), *methods], 2 if states > 10_000 else 7)
-            rows.append(Row(f"solve: {family}, {states} states", PEER, "ms", 1e3 * ours, 1e3 * min(theirs)))
+            ours, *theirs = best_times(
+                [partial(solve, mdp, ACCURACY), *methods], 2 if states > 10_000 else 7
+            )
+            rows.append(
+                Row(f"solve: {family}, {states} states", PEER, "ms", 1e3 * ours, 1e3 * min(theirs))
+            )
             yield rows[-1]
     means = np.exp(np.log([row[3:] for row in rows]).mean(axis=0))
     yield Row("solve: geometric mean of the nine", PEER, "ms", *means)
@@ -52,7 +59,9 @@ def game(_rng: np.random.Generator) -> Iterator[Row]:
 
     _agree(ours(), _peer_table(10))
     times = best_times([ours, *(partial(_peer_table, k) for k in (5, 10, 20))], 3)
-    yield Row("build and solve the game's 30 MDPs", PEER, "ms", 1e3 * times[0], 1e3 * min(times[1:]))
+    yield Row(
+        "build and solve the game's 30 MDPs", PEER, "ms", 1e3 * times[0], 1e3 * min(times[1:])
+    )
 
 
 def _agree(ours: Floats, theirs: Floats) -> None:
@@ -78,8 +87,12 @@ def _peer_table(k: int) -> Floats:
             reached[goal] = np.flatnonzero(goal)[:, None, None]
             columns = np.broadcast_to(reached[:, None], (cells, 4, 4, 5)).ravel()
             chances = np.tile(np.multiply.outer(ball.happens, drift).ravel(), cells)
-            matrix = sparse.csr_matrix((chances, columns, np.arange(0, 80 * cells + 1, 20)), (4 * cells, cells))
-            peer = DiscreteDP(-loss[:, mine].T.ravel(), matrix, NEARLY_ONE, *np.divmod(np.arange(4 * cells), 4))
+            matrix = sparse.csr_matrix(
+                (chances, columns, np.arange(0, 80 * cells + 1, 20)), (4 * cells, cells)
+            )
+            peer = DiscreteDP(
+                -loss[:, mine].T.ravel(), matrix, NEARLY_ONE, *np.divmod(np.arange(4 * cells), 4)
+            )
             # Stops when a step changes no value by more than 1e-5, which meets the accuracy.
             values = peer.solve("mpi", np.zeros(cells), 1e-5 / (1 - NEARLY_ONE), 10**4, k).v
             table.append(values[goal][0] - values[np.searchsorted(moves.cells, field.start)])

@@ -30,7 +30,9 @@ class Row(NamedTuple):
 
 
 def best_times(
-    calls: Sequence[Callable[[], object]], repeats: int, clock: Callable[[], float] = time.process_time
+    calls: Sequence[Callable[[], object]],
+    repeats: int,
+    clock: Callable[[], float] = time.process_time,
 ) -> list[float]:
     """Run the calls in turn, several times over, and return each one's least time."""
     best = [float("inf")] * len(calls)
@@ -63,7 +65,12 @@ def peak_megabytes(command: Sequence[str]) -> float:
 def program(name: str) -> str:
     """Return the path of one of this installation's programs."""
     beside = Path(sys.argv[0]).parent
-    folders = [beside, beside.parent / "lib" / "beat_teleop", Path(sys.executable).parent, *os.get_exec_path()]
+    folders = [
+        beside,
+        beside.parent / "lib" / "beat_teleop",
+        Path(sys.executable).parent,
+        *os.get_exec_path(),
+    ]
     found = shutil.which(name, path=os.pathsep.join(map(str, folders)))
     if found is None:
         raise BeatError(f"{name} is not on the path")

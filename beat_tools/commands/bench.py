@@ -43,7 +43,13 @@ def bench(arguments: Namespace) -> None:
                 rows.append(row)
                 progress((done + 0.5) / len(parts))
     table = [
-        [row.work, f"{row.ours:.3g} {row.unit}", f"{row.theirs:.3g} {row.unit}", f"{row.ratio:.2f}", row.peer]
+        [
+            row.work,
+            f"{row.ours:.3g} {row.unit}",
+            f"{row.theirs:.3g} {row.unit}",
+            f"{row.ratio:.2f}",
+            row.peer,
+        ]
         for row in rows
     ]
     result = {"rows": [{**row._asdict(), "ratio": row.ratio} for row in rows]}

@@ -81,7 +81,9 @@ def report(arguments: Namespace) -> None:
     output = output_file(arguments.output, [arguments.log, arguments.params, arguments.model])
     source, model = _prepare(arguments)
     with progress_bar("reading") as progress:
-        html, warnings = page(replace(source, progress=progress), model, guessed=not arguments.params)
+        html, warnings = page(
+            replace(source, progress=progress), model, guessed=not arguments.params
+        )
     warn(*warnings)
     with replacing(output) as file:
         file.write(html.encode(errors="replace"))
@@ -103,8 +105,14 @@ def train(arguments: Namespace) -> None:
         if arguments.simulate:
             from beat_core.robot.starter import OPERATORS
 
-            (model,) = training.simulate_starters([settings.limits], arguments.seed, arguments.jobs, progress)
-            count, gain, lines = OPERATORS, None, [f"{OPERATORS} simulated operators at every level."]
+            (model,) = training.simulate_starters(
+                [settings.limits], arguments.seed, arguments.jobs, progress
+            )
+            count, gain, lines = (
+                OPERATORS,
+                None,
+                [f"{OPERATORS} simulated operators at every level."],
+            )
         else:
             base = model_for(settings.changed({"model": ""}), arguments.model)
             plain = settings.changed({"prior": (), "selector": "default"})
@@ -122,13 +130,19 @@ def train(arguments: Namespace) -> None:
         "left_out_gain_se": gain and gain.se,
         "notes": lines,
     }
-    show(arguments, result, [*lines, f"Wrote {output}: {len(model.types)} types, for {model.limits}."])
+    show(
+        arguments,
+        result,
+        [*lines, f"Wrote {output}: {len(model.types)} types, for {model.limits}."],
+    )
 
 
 def _remake_starters(arguments: Namespace) -> None:
     folder = Path(arguments.output)
     folder.mkdir(parents=True, exist_ok=True)
-    robots = [Limits(*p) for p in itertools.product(models.STARTER_SPEEDS, models.STARTER_TURN_RATES)]
+    robots = [
+        Limits(*p) for p in itertools.product(models.STARTER_SPEEDS, models.STARTER_TURN_RATES)
+    ]
     with progress_bar("simulating") as progress:
         for model in training.simulate_starters(robots, arguments.seed, arguments.jobs, progress):
             model.save(folder / models.starter_file(model.limits).name)

@@ -29,7 +29,9 @@ def demo(arguments: Namespace) -> None:
     pilot = Pilot(field, known_method(game, arguments.selector, rng, true_type=true_type))
     referee = Referee(one_ball(field, arguments.ball), rng)
     player = simulated_player(referee.board, arguments.user, arguments.seed)
-    print(f"A simulated user steers ball {arguments.ball}. BEAT is not told which.\n{display.HEADER}")
+    print(
+        f"A simulated user steers ball {arguments.ball}. BEAT is not told which.\n{display.HEADER}"
+    )
     shown = None
     for episode in range(1, arguments.episodes + 1):
         pilot.see(referee.begin(episode))
@@ -70,6 +72,10 @@ def paper(arguments: Namespace) -> None:
 
     with progress_bar("beat paper") as progress:
         summary = write_paper(
-            Path(arguments.output), arguments.seed, arguments.jobs, arguments.sessions or [], progress
+            Path(arguments.output),
+            arguments.seed,
+            arguments.jobs,
+            arguments.sessions or [],
+            progress,
         )
     print(summary)

@@ -53,7 +53,9 @@ def game(arguments: Namespace) -> None:
     show(arguments, result, [line])
 
 
-def _known(experiment: GameExperiment, arguments: Namespace, progress: Progress) -> tuple[list[Runs], Estimate]:
+def _known(
+    experiment: GameExperiment, arguments: Namespace, progress: Progress
+) -> tuple[list[Runs], Estimate]:
     people = None
     if arguments.sessions:
         from beat_tools.play.session import training_of
@@ -73,7 +75,9 @@ def _known(experiment: GameExperiment, arguments: Namespace, progress: Progress)
     return parts, experiments.pooled(parts).regret
 
 
-def _learned(experiment: GameExperiment, arguments: Namespace, progress: Progress) -> tuple[list[Runs], Estimate]:
+def _learned(
+    experiment: GameExperiment, arguments: Namespace, progress: Progress
+) -> tuple[list[Runs], Estimate]:
     sets = 8 if arguments.selector == "default" else 24  # the plain tables vary far more
     sets = max(sets, math.ceil((arguments.runs or 0) / MOST_LANES))
     each = math.ceil((arguments.runs or 180 * sets) / sets / len(BALLS)) * len(BALLS)
@@ -89,7 +93,9 @@ def _learned(experiment: GameExperiment, arguments: Namespace, progress: Progres
     return parts, experiments.between(parts)
 
 
-def _lifelong(experiment: GameExperiment, arguments: Namespace, progress: Progress) -> tuple[list[Runs], Estimate]:
+def _lifelong(
+    experiment: GameExperiment, arguments: Namespace, progress: Progress
+) -> tuple[list[Runs], Estimate]:
     if arguments.selector != "default" or arguments.episodes != EPISODES:
         raise BeatError(f"--lifelong has its own selector, and {EPISODES} episodes a user")
     if (arguments.runs or SITES) > 100:
@@ -112,7 +118,11 @@ def chain(arguments: Namespace) -> None:
     count = max(math.ceil((arguments.runs or 0) / 1000), 2)
     with progress_bar("simulating") as progress:
         parts = experiments.until_precise(
-            partial(experiments.chain_totals, arguments.selector, math.ceil((arguments.runs or 2000) / count)),
+            partial(
+                experiments.chain_totals,
+                arguments.selector,
+                math.ceil((arguments.runs or 2000) / count),
+            ),
             lambda done: Estimate.of(np.concatenate(done)).se / experiments.CHAIN_ERROR,
             at_a_time=count,
             rounds=1 if arguments.runs else MOST_ROUNDS,

@@ -62,7 +62,9 @@ def operators(arguments: Namespace) -> None:
             f"{minutes:.1f} minutes of driving, about {collisions:.0f} collisions.",
             "Belief in the level that suits: " + ", ".join(f"{z:.2g} {p:.0%}" for z, p in odds),
         ]
-        show(arguments, {**summary, "minutes": minutes, "posterior": profile.belief.tolist()}, lines)
+        show(
+            arguments, {**summary, "minutes": minutes, "posterior": profile.belief.tolist()}, lines
+        )
     else:
         known = (saved.operator for saved in store.profiles())
         raise BeatError(f"{store.path} has no operator {name!r}{suggestion(name, known)}")

@@ -34,11 +34,15 @@ def robot(arguments: Namespace) -> None:
         return
     for given, known in ((name, CASES), (story, ("", *STORIES))):
         if given not in known:
-            raise BeatError(f"no case or story is named {given!r}{suggestion(given, [*CASES, *STORIES])}")
+            raise BeatError(
+                f"no case or story is named {given!r}{suggestion(given, [*CASES, *STORIES])}"
+            )
     if arguments.params:
         settings = robot_settings(arguments.params)
     else:
-        settings = settings_for(Model.load(arguments.model).limits if arguments.model else CASES[name].limits)
+        settings = settings_for(
+            Model.load(arguments.model).limits if arguments.model else CASES[name].limits
+        )
     model, case = model_for(settings, arguments.model), replace(CASES[name], limits=settings.limits)
     trial = Trial(case, arguments.seed, arguments.operators, seconds=60.0 * arguments.minutes)
     with progress_bar("simulating") as progress:
@@ -54,7 +58,9 @@ def robot(arguments: Namespace) -> None:
 
 def drive(arguments: Namespace) -> None:
     """Write a drive at sensitivity 1 on the ordinary site."""
-    limits = robot_settings(arguments.params).limits if arguments.params else CASES["ordinary"].limits
+    limits = (
+        robot_settings(arguments.params).limits if arguments.params else CASES["ordinary"].limits
+    )
     output = output_file(arguments.output, [arguments.params])
     robot = SingleRobot(limits, "ordinary", arguments.seed)
     write_csv(output, robot.drive(arguments.skill / 100, 60 * arguments.minutes))
@@ -71,7 +77,10 @@ def _outcome(trial: Trial, model: Model, method: str) -> Outcome:
 
 def _compare(trial: Trial, model: Model, story: str, jobs: int, progress: Progress) -> Result:
     methods = (story, "adapter") if story else METHODS
-    work = [*((_outcome, trial, model, m) for m in methods), *((trial.at_every_level, n) for n in (1, 2))]
+    work = [
+        *((_outcome, trial, model, m) for m in methods),
+        *((trial.at_every_level, n) for n in (1, 2)),
+    ]
     *outcomes, picking, scored = run_jobs(work, jobs, progress)
     yardstick = Yardstick(picking, scored)
     rows = dict(zip(methods, outcomes, strict=True)) | {
@@ -132,7 +141,9 @@ def _hand_over(trial: Trial, model: Model) -> Result:
 
 def _improving(trial: Trial, model: Model) -> Result:
     adapted, fixed = stories.improving(trial, model)
-    single, own = (stories.saving(adapted, b) for b in (fixed[fixed.mean(axis=1).argmin()], fixed.min(axis=0)))
+    single, own = (
+        stories.saving(adapted, b) for b in (fixed[fixed.mean(axis=1).argmin()], fixed.min(axis=0))
+    )
     line = (
         f"Novices who become experts in an hour lose {single:.1%} less than at the best single level, "
         f"and {own:.1%} less than each at the single level that served them best."

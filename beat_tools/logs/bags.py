@@ -45,7 +45,9 @@ def read_bag(source: Source, sink: Sink) -> Span:
             records, decode, total = salvage.records(), salvage.decode, math.inf
         else:
             roles = _choose(source, {c.topic: c.msgtype for c in reader.connections if c.msgcount})
-            wanted = [c for c in reader.connections if TYPES.get(roles.get(c.topic, "")) == c.msgtype]
+            wanted = [
+                c for c in reader.connections if TYPES.get(roles.get(c.topic, "")) == c.msgtype
+            ]
             records = ((c.topic, t, raw) for c, t, raw in reader.messages(wanted))
             decode, total = reader.deserialize, sum(c.msgcount for c in wanted)
         messages = _decoded(records, roles, decode, path, warnings)
@@ -122,8 +124,7 @@ def _feed(
         else:
             scale = message.data if 0 < message.data <= 1 else scale
             continue
-        if t < first:
-            first = t
+        first = min(first, t)
         last = t
         if count % 20_000 == 0:
             source.progress(count / total)

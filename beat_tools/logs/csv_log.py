@@ -46,7 +46,9 @@ def read_csv(source: Source, sink: Sink) -> Span:
                 moves += 1
                 sink.odom(t, x, y, yaw, v, omega, lateral)
             if has_stick:
-                if not (-1 <= forward <= 1 and -1 <= steer <= 1 and -1 <= strafe <= 1 and 0 < scale <= 1):
+                if not (
+                    -1 <= forward <= 1 and -1 <= steer <= 1 and -1 <= strafe <= 1 and 0 < scale <= 1
+                ):
                     forward, steer, strafe = _clamped(f"{path}, line {line}", row)
                 sink.joy(t, forward, steer, strafe, scale, in_control=True)
             if not math.isnan(collision):
@@ -54,7 +56,9 @@ def read_csv(source: Source, sink: Sink) -> Span:
             if rows % 20_000 == 0 and file.seekable():
                 source.progress(file.buffer.tell() / size)
     if not moves:
-        raise BeatError(f"{path} has no row with {'all of x, y, yaw, v, omega' if rows else 'data'}")
+        raise BeatError(
+            f"{path} has no row with {'all of x, y, yaw, v, omega' if rows else 'data'}"
+        )
     if holes:
         warnings.append(f"{path}: {holes} rows have an empty or non-finite cell, and count in part")
     return Span(first, last, warnings)
@@ -62,9 +66,13 @@ def read_csv(source: Source, sink: Sink) -> Span:
 
 def _check_time(place: str, t: float, last: float, *, sparse: bool) -> None:
     if t < last - OUT_OF_ORDER:
-        raise BeatError(f"{place}: t goes back from {last:g} to {t:g}; give each drive its own file")
+        raise BeatError(
+            f"{place}: t goes back from {last:g} to {t:g}; give each drive its own file"
+        )
     if sparse:
-        raise BeatError(f"{place}: rows are {t - last:g} apart; t must be in seconds, at 2 Hz or more")
+        raise BeatError(
+            f"{place}: rows are {t - last:g} apart; t must be in seconds, at 2 Hz or more"
+        )
 
 
 def _clamped(place: str, row: list[float]) -> tuple[float, float, float]:
@@ -96,7 +104,9 @@ def _rows(file: IO[str], path: Path, warnings: list[str]) -> Iterator[tuple[int,
                 if short:
                     raise BeatError(short)
                 if len(cells) < len(header) or "".join(cells[len(header) :]).strip():
-                    short = f"{path}, line {line}: {len(cells)} cells under {len(header)} column names"
+                    short = (
+                        f"{path}, line {line}: {len(cells)} cells under {len(header)} column names"
+                    )
                     continue
             try:
                 row = list(map(float, pick(cells)))
@@ -129,7 +139,9 @@ def _header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:
         if "\0" in line:
             raise BeatError(f"{path} is not a bag, or CSV text in UTF-8")
         for delimiter in ",;\t| ":
-            cells = next(csv.reader([line.strip("\r\n")], delimiter=delimiter, skipinitialspace=True))
+            cells = next(
+                csv.reader([line.strip("\r\n")], delimiter=delimiter, skipinitialspace=True)
+            )
             names = [cell.strip(" #\t\N{NO-BREAK SPACE}").lower() for cell in cells]
             while names and not names[-1]:
                 names.pop()

@@ -1,22 +1,30 @@
-"""Reads a bag whose index is missing, front to back, until the data ends."""
+"""Reads a bag whose index is missing, front to back, until the data ends.
+
+The libraries drop a whole chunk that is cut short, and a short drive is a single chunk.
+"""
 
 from __future__ import annotations
 
 import io
 import sqlite3
+import struct
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import IO
+from typing import BinaryIO
 
-from mcap.records import Channel, Message, Schema
-from mcap.stream_reader import StreamReader
 from rosbags.rosbag1 import reader as ros1
+from rosbags.rosbag2 import storage_mcap
 from rosbags.typesys import Stores, get_typestore
 
 from beat_core.errors import BeatError
 
 Record = tuple[str, int, bytes]
+SCHEMA, CHANNEL, MESSAGE, CHUNK = 3, 4, 5, 6  # MCAP's opcodes
+
+
+def _text(file: BinaryIO) -> str:
+    return ros1.read_bytes(file, ros1.read_uint32(file)).decode()
 
 
 class Salvage:
@@ -27,7 +35,11 @@ class Salvage:
     """
 
     def __init__(self, path: Path, cause: Exception) -> None:
-        parts = [p for kind in ("*.db3", "*.mcap") for p in path.glob(kind)] if path.is_dir() else [path]
+        parts = (
+            [p for kind in ("*.db3", "*.mcap") for p in path.glob(kind)]
+            if path.is_dir()
+            else [path]
+        )
         self._parts = sorted(parts, key=lambda part: (len(part.name), part.name))
         self._types: dict[str, str] = {}
         is_ros1 = path.suffix.lower() in (".bag", ".active")
@@ -43,8 +55,8 @@ class Salvage:
             with suppress(Exception), part.open("rb") as file:  # the damage ends this part
                 if part.suffix.lower() == ".db3":
                     yield from self._sqlite(part)
-                elif part.suffix.lower() == ".mcap":
-                    yield from self._mcap(file)
+                elif part.suffix.lower() == ".mcap" and file.read(8) == b"\x89MCAP0\r\n":
+                    yield from self._mcap(file, {})
                 elif file.readline(16) == b"#ROSBAG V2.0\n":
                     yield from self._ros1(file, {})
 
@@ -56,30 +68,41 @@ class Salvage:
             for key, t, raw in bag.execute("SELECT topic_id, timestamp, data FROM messages"):
                 yield topics[key][0], t, raw
 
-    def _mcap(self, file: IO[bytes]) -> Iterator[Record]:
-        schemas, topics = {}, {}
-        for record in StreamReader(file).records:
-            if isinstance(record, Schema):
-                schemas[record.id] = record.name
-            elif isinstance(record, Channel):
-                topics[record.id] = record.topic
-                self._types[record.topic] = schemas.get(record.schema_id, "")
-            elif isinstance(record, Message):
-                yield topics[record.channel_id], record.log_time, record.data
+    def _mcap(self, file: BinaryIO, names: dict[tuple[int, int], str]) -> Iterator[Record]:
+        while head := file.read(9):
+            kind, size = struct.unpack("<BQ", head)
+            if kind == CHUNK:
+                (unpacked,), method = struct.unpack("<16xQ4x", file.read(28)), _text(file)
+                (size,) = struct.unpack("<Q", file.read(8))
+                if method:  # otherwise its records follow, and may be cut off anywhere
+                    data = storage_mcap.decompressors[method](ros1.read_bytes(file, size), unpacked)
+                    yield from self._mcap(io.BytesIO(data), names)
+                continue
+            record = io.BytesIO(ros1.read_bytes(file, size))
+            if kind == SCHEMA:
+                (key,) = struct.unpack("<H", record.read(2))
+                names[SCHEMA, key] = _text(record)
+            elif kind == CHANNEL:
+                key, schema = struct.unpack("<HH", record.read(4))
+                topic = names[CHANNEL, key] = _text(record)
+                self._types[topic] = names.get((SCHEMA, schema), "")
+            elif kind == MESSAGE:
+                key, t = struct.unpack("<H4xQ8x", record.read(22))
+                yield names[CHANNEL, key], t, record.read()
 
-    def _ros1(self, file: IO[bytes], topics: dict[int, str]) -> Iterator[Record]:
-        source = io.BufferedReader(file)  # type: ignore[type-var]
-        while source.peek(1):
-            header = ros1.Header.read(source)
+    def _ros1(self, file: BinaryIO, topics: dict[int, str]) -> Iterator[Record]:
+        while file.read(1):
+            file.seek(-1, io.SEEK_CUR)
+            header = ros1.Header.read(file)
             kind = header.get_uint8("op")
             if kind == ros1.RecordType.CONNECTION:
                 topic = topics[header.get_uint32("conn")] = header.get_string("topic")
-                self._types[topic] = ros1.Header.read(source).get_string("type").replace("/", "/msg/")
+                self._types[topic] = ros1.Header.read(file).get_string("type").replace("/", "/msg/")
                 continue
-            size = ros1.read_uint32(source)
+            size = ros1.read_uint32(file)
             if kind == ros1.RecordType.CHUNK and header.get_string("compression") == "none":
                 continue  # its records follow, and may be cut off anywhere
-            data = ros1.read_bytes(source, size)
+            data = ros1.read_bytes(file, size)
             if kind == ros1.RecordType.CHUNK:
                 unpacked = ros1.decompressors[header.get_string("compression")](data)
                 yield from self._ros1(io.BytesIO(unpacked), topics)

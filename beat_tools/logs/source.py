@@ -32,7 +32,15 @@ class Sink(Protocol):
     """The part of `RobotAdapter` that a log feeds."""
 
     def joy(
-        self, t: float, forward: float, steer: float, strafe: float, scale: float, /, *, in_control: bool
+        self,
+        t: float,
+        forward: float,
+        steer: float,
+        strafe: float,
+        scale: float,
+        /,
+        *,
+        in_control: bool,
     ) -> None:
         """Take in the stick, and the sensitivity that was in force."""
 

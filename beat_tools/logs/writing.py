@@ -24,7 +24,9 @@ def write_csv(path: Path, rows: Iterable[Row], extra: Sequence[str] = ()) -> Pat
     return path
 
 
-def write_bag(path: Path, rows: Iterable[Row], storage: str = "db3", topics: Sequence[str] = ("/joy", "/odom")) -> Path:
+def write_bag(
+    path: Path, rows: Iterable[Row], storage: str = "db3", topics: Sequence[str] = ("/joy", "/odom")
+) -> Path:
     """Write Joy (left stick, no buttons), and Odometry to each further topic, as db3, mcap or bag."""
     from rosbags import rosbag1, rosbag2
     from rosbags.typesys import Stores, get_typestore
@@ -39,16 +41,33 @@ def write_bag(path: Path, rows: Iterable[Row], storage: str = "db3", topics: Seq
 
     header = new("std_msgs/Header", *[0] * is_ros1, new("builtin_interfaces/Time", 0, 0), "odom")
     unsure, no_buttons = np.zeros(36), np.zeros(0, np.int32)
-    with rosbag1.Writer(path) if is_ros1 else rosbag2.Writer(path, version=9, storage_plugin=plugin) as bag:
+    with (
+        rosbag1.Writer(path)
+        if is_ros1
+        else rosbag2.Writer(path, version=9, storage_plugin=plugin) as bag
+    ):
         kinds = ["sensor_msgs/msg/Joy", *["nav_msgs/msg/Odometry"] * (len(topics) - 1)]
-        joy, *odoms = (bag.add_connection(t, kind, typestore=store) for t, kind in zip(topics, kinds, strict=True))
+        joy, *odoms = (
+            bag.add_connection(t, kind, typestore=store)
+            for t, kind in zip(topics, kinds, strict=True)
+        )
         for t, forward, steer, x, y, yaw, v, omega, *_ in rows:
             turn = new("geometry_msgs/Quaternion", 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2))
             pose = new("geometry_msgs/Pose", new("geometry_msgs/Point", x, y, 0.0), turn)
             speeds = (new("geometry_msgs/Vector3", *s) for s in ((v, 0.0, 0.0), (0.0, 0.0, omega)))
-            twist = new("geometry_msgs/TwistWithCovariance", new("geometry_msgs/Twist", *speeds), unsure)
-            state = new("nav_msgs/Odometry", header, "base", new("geometry_msgs/PoseWithCovariance", pose, unsure), twist)
-            stick = new("sensor_msgs/Joy", header, np.array([steer, forward], np.float32), no_buttons)
+            twist = new(
+                "geometry_msgs/TwistWithCovariance", new("geometry_msgs/Twist", *speeds), unsure
+            )
+            state = new(
+                "nav_msgs/Odometry",
+                header,
+                "base",
+                new("geometry_msgs/PoseWithCovariance", pose, unsure),
+                twist,
+            )
+            stick = new(
+                "sensor_msgs/Joy", header, np.array([steer, forward], np.float32), no_buttons
+            )
             at = 1_700_000_000 * 10**9 + round(t * 1e9)
             for odom in odoms:
                 bag.write(odom, at, encode(state, odom.msgtype))

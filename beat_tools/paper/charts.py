@@ -33,8 +33,12 @@ class Chart:
 
 
 CHARTS = {
-    "phase_transition": Chart("The best speed falls as the ball grows", "speed", "loss", log_y=True),
-    "diversity": Chart("Loss against diversity, over all subsets", "types in the population", "loss"),
+    "phase_transition": Chart(
+        "The best speed falls as the ball grows", "speed", "loss", log_y=True
+    ),
+    "diversity": Chart(
+        "Loss against diversity, over all subsets", "types in the population", "loss"
+    ),
     "identification": Chart("Type identification", "step", "belief in the true type"),
     "baselines": Chart("The game", "selector", "regret per episode"),
     "trap": Chart("The trap of section 3.2", "selector", "value after 100 rounds"),
@@ -57,10 +61,14 @@ def write_figure(folder: Path, name: str, points: Sequence[Point]) -> None:
         writer.writerows([*p[1:4], f"{p.mean:.6g}", f"{p.se:.3g}"] for p in points)
     panels = list(dict.fromkeys(point.panel for point in points))
     figure = Figure(figsize=(1.5 + 5 * len(panels), 4.4), layout="constrained")
-    figure.suptitle(f"{chart.title} ({'' if name.startswith('human') else 'simulated; '}bars: 1 s.e.)")
+    figure.suptitle(
+        f"{chart.title} ({'' if name.startswith('human') else 'simulated; '}bars: 1 s.e.)"
+    )
     for panel, axes in zip(panels, figure.subplots(1, len(panels), squeeze=False)[0], strict=True):
         _draw(axes, [point for point in points if point.panel == panel])
-        axes.set(title=panel, xlabel=chart.x, ylabel=chart.y, yscale="log" if chart.log_y else "linear")
+        axes.set(
+            title=panel, xlabel=chart.x, ylabel=chart.y, yscale="log" if chart.log_y else "linear"
+        )
     figure.savefig(folder / f"{name}.png", dpi=110)
 
 

@@ -33,8 +33,12 @@ def _below(low: Estimate, high: Estimate) -> bool:
 
 
 def _game(at: Numbers, user: str) -> Iterator[Claim]:
-    best = [min(SPEEDS, key=lambda z: at["phase_transition", user, f"ball {b}", z].mean) for b in BALLS]  # noqa: B023
-    yield Claim(f"Larger balls do best at lower speeds ({user})", f"best speeds {best}", best[-1] < best[0])
+    best = [
+        min(SPEEDS, key=lambda z: at["phase_transition", user, f"ball {b}", z].mean) for b in BALLS
+    ]
+    yield Claim(
+        f"Larger balls do best at lower speeds ({user})", f"best speeds {best}", best[-1] < best[0]
+    )
 
     beat, exp3, static, default = (
         at["baselines", user, "regret", name] for name in ("beat", "exp3", "static", "default")
@@ -44,7 +48,9 @@ def _game(at: Numbers, user: str) -> Iterator[Claim]:
         ("Published BEAT beats the best static speed in a diverse population", beat, static),
         ("Ours: the default beats published BEAT", default, beat),
     ):
-        yield Claim(f"{claim} ({user})", f"regret {ours:.3f} against {theirs:.3f}", _below(ours, theirs))
+        yield Claim(
+            f"{claim} ({user})", f"regret {ours:.3f} against {theirs:.3f}", _below(ours, theirs)
+        )
 
     few, many = (at["diversity", user, "best static", size] for size in (1, len(BALLS)))
     measured = f"its loss rises from {few.mean:.2f} to {many.mean:.2f}"
@@ -56,7 +62,9 @@ def _game(at: Numbers, user: str) -> Iterator[Claim]:
     yield Claim(claim, measured, set(BALLS[2:]) <= set(sure))
 
     panel = f"ball 5 against ball 2, {user}"
-    seen, predicted = (at["convergence", panel, s, STEPS[-1]] for s in ("measured", "KL prediction"))
+    seen, predicted = (
+        at["convergence", panel, s, STEPS[-1]] for s in ("measured", "KL prediction")
+    )
     measured = f"{seen:.2f} after {STEPS[-1]} steps; predicted {predicted.mean:.2f}"
     claim = f"The true type's log odds grow at the KL rate ({user})"
     yield Claim(claim, measured, abs(seen.mean - predicted.mean) < 3 * seen.se)
@@ -67,17 +75,29 @@ def _toys(at: Numbers) -> Iterator[Claim]:
     measured = f"belief in the truth: greedy {greedy.mean:.2f}, published BEAT {beat.mean:.2f}"
     yield Claim("In the trap, only exploration finds the type", measured, _below(greedy, beat))
 
-    wins = [b for b in range(5) if at["levers", "", "paid 2 of 5", b] > at["levers", "", "paid 52 of 100", b]]
-    yield Claim("A large enough bonus picks the less tried lever", f"at β = {wins}", wins == [2, 3, 4])
+    wins = [
+        b
+        for b in range(5)
+        if at["levers", "", "paid 2 of 5", b] > at["levers", "", "paid 52 of 100", b]
+    ]
+    yield Claim(
+        "A large enough bonus picks the less tried lever", f"at β = {wins}", wins == [2, 3, 4]
+    )
 
     beb = at["chain_beta", "", "BEB", BETA["beb"]]
     for label in ("no bonus", "MBIE-EB"):
         other = at["chain_beta", "", label, BETA["mbie"]]
-        yield Claim(f"On the chain, BEB beats {label}", f"reward {beb:.0f} against {other:.0f}", _below(other, beb))
+        yield Claim(
+            f"On the chain, BEB beats {label}",
+            f"reward {beb:.0f} against {other:.0f}",
+            _below(other, beb),
+        )
 
 
 def _people(at: Numbers) -> Iterator[Claim]:
-    beat, static = (at.get(("human_diversity", "", f"{arm}, blind", 1)) for arm in ("BEAT", "one static speed"))
+    beat, static = (
+        at.get(("human_diversity", "", f"{arm}, blind", 1)) for arm in ("BEAT", "one static speed")
+    )
     if beat and static:
         measured = f"loss {beat:.2f} against {static:.2f}"
         yield Claim("With people, BEAT beats the static speed", measured, _below(beat, static))

@@ -26,7 +26,12 @@ Experiment = Callable[[SolvedGame, np.random.Generator], Iterator[Point]]
 
 RUNS = 1200
 STEPS = range(0, 241, 12)  # the shortest runs are a little longer
-LABELS = {"beat": "published BEAT", "exp3": "EXP-3", "static": "best static", "oracle": "each type's best"}
+LABELS = {
+    "beat": "published BEAT",
+    "exp3": "EXP-3",
+    "static": "best static",
+    "oracle": "each type's best",
+}
 
 
 def subsets(size: int) -> list[tuple[int, ...]]:
@@ -43,7 +48,9 @@ def phase_transition(game: SolvedGame, rng: np.random.Generator) -> Iterator[Poi
     """Figure 2: the mean loss of 400 episodes at each ball and speed."""
     mean, variance = play_training(game, 400, rng).losses()
     for (k, ball), (z, speed) in itertools.product(enumerate(BALLS), enumerate(SPEEDS)):
-        yield Point("phase_transition", game.user, f"ball {ball}", speed, mean[k, z], variance[k, z] ** 0.5)
+        yield Point(
+            "phase_transition", game.user, f"ball {ball}", speed, mean[k, z], variance[k, z] ** 0.5
+        )
 
 
 def baselines(game: SolvedGame, rng: np.random.Generator) -> Iterator[Point]:
@@ -57,7 +64,9 @@ def diversity(game: SolvedGame, rng: np.random.Generator) -> Iterator[Point]:
     """Figure 3: every selector is told the population, and plays each of its members equally."""
     lanes = []
     for size in range(1, len(BALLS) + 1):
-        members = [(np.isin(range(len(BALLS)), s) / size, k, size) for s in subsets(size) for k in s]
+        members = [
+            (np.isin(range(len(BALLS)), s) / size, k, size) for s in subsets(size) for k in s
+        ]
         lanes += members * (240 // len(members))
     prior, true_type, sizes = map(np.array, zip(*lanes, strict=True))
     best = game.loss.min(axis=1)[true_type]
@@ -69,7 +78,9 @@ def diversity(game: SolvedGame, rng: np.random.Generator) -> Iterator[Point]:
             loss = best + runs.regrets.mean(axis=1)
         for size in np.unique(sizes).tolist():
             mean, se = Estimate.of(loss[sizes == size], true_type[sizes == size])
-            yield Point("diversity", game.user, LABELS.get(name, name), size, mean, se * (name not in exact))
+            yield Point(
+                "diversity", game.user, LABELS.get(name, name), size, mean, se * (name not in exact)
+            )
 
 
 def identification(game: SolvedGame, rng: np.random.Generator) -> Iterator[Point]:

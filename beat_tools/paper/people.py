@@ -10,8 +10,8 @@ import numpy as np
 from beat_core.estimates import Estimate
 from beat_core.names import BALLS, SPEEDS
 from beat_tools.paper.charts import Point
-from beat_tools.play.session import ADAPTIVE, STATIC, TRAINING, Session, steps_of
 from beat_tools.paper.game import subsets
+from beat_tools.play.session import ADAPTIVE, STATIC, TRAINING, Session, steps_of
 
 
 def human_points(sessions: Sequence[Session]) -> Iterator[Point]:
@@ -29,9 +29,17 @@ def human_points(sessions: Sequence[Session]) -> Iterator[Point]:
     means = {key: Estimate.of(np.array(values)) for key, values in sorted(losses.items())}
     for (kind, ball, speed), estimate in means.items():
         if kind == TRAINING:
-            yield Point("human_phase_transition", "", f"ball {BALLS[ball]}", SPEEDS[speed], *estimate)
+            yield Point(
+                "human_phase_transition", "", f"ball {BALLS[ball]}", SPEEDS[speed], *estimate
+            )
     for (ball, episode), values in sorted(beliefs.items()):
-        yield Point("human_identification", "", f"ball {BALLS[ball]}", episode, *Estimate.of(np.array(values)))
+        yield Point(
+            "human_identification",
+            "",
+            f"ball {BALLS[ball]}",
+            episode,
+            *Estimate.of(np.array(values)),
+        )
     yield from _diversity(means)
 
 
@@ -39,11 +47,15 @@ def _diversity(means: dict[tuple[int, int, int], Estimate]) -> Iterator[Point]:
     """The blind arms do not depend on the population; its best static speed comes from training."""
     if len(means) < len(BALLS) * (len(SPEEDS) + 2):
         return
-    table = np.array([[means[TRAINING, k, z] for z in range(len(SPEEDS))] for k in range(len(BALLS))])
+    table = np.array(
+        [[means[TRAINING, k, z] for z in range(len(SPEEDS))] for k in range(len(BALLS))]
+    )
     for size in range(1, len(BALLS) + 1):
         for kind, label in ((ADAPTIVE, "BEAT, blind"), (STATIC, "one static speed, blind")):
             mean, se = np.array([means[kind, k, 0] for k in range(len(BALLS))]).T
-            yield Point("human_diversity", "", label, size, mean.mean(), np.linalg.norm(se) / len(se))
+            yield Point(
+                "human_diversity", "", label, size, mean.mean(), np.linalg.norm(se) / len(se)
+            )
         weights = np.zeros(table.shape[:2])
         for subset in map(list, subsets(size)):
             weights[subset, table[subset, :, 0].sum(axis=0).argmin()] += 1

@@ -23,7 +23,15 @@ def trap(rng: np.random.Generator) -> list[Point]:
     for name in SELECTORS:
         runs = simulate_trap(name, rng, 20_000)
         points.append(Point("trap", "total regret", "regret", name, *runs.regret))
-        points.append(Point("trap", "belief in the true type", "belief", name, *Estimate.of(runs.belief_in_truth)))
+        points.append(
+            Point(
+                "trap",
+                "belief in the true type",
+                "belief",
+                name,
+                *Estimate.of(runs.belief_in_truth),
+            )
+        )
     return points
 
 
@@ -38,7 +46,9 @@ def chain(name: str, rng: np.random.Generator) -> list[Point]:
     """Reward over time at the learner's own β, and total reward against β."""
     rewards, label = simulate_chain(name, rng, 2000), LABELS[name]
     blocks = rewards.reshape(-1, BLOCK, rewards.shape[1]).mean(axis=1)
-    points = [Point("chain_time", "", label, BLOCK * n, *Estimate.of(b)) for n, b in enumerate(blocks, 1)]
+    points = [
+        Point("chain_time", "", label, BLOCK * n, *Estimate.of(b)) for n, b in enumerate(blocks, 1)
+    ]
     total = Estimate.of(rewards.sum(axis=0))
     for beta in BETAS:
         own = name not in BETA or beta == BETA[name]

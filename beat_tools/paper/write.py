@@ -18,7 +18,9 @@ from beat_tools.paper.people import human_points
 from beat_tools.play.session import Session
 
 
-def write_paper(folder: Path, seed: int, jobs: int, sessions: Sequence[str], progress: Progress) -> str:
+def write_paper(
+    folder: Path, seed: int, jobs: int, sessions: Sequence[str], progress: Progress
+) -> str:
     """Write a PNG and a CSV for each figure, and the claims; return those as Markdown."""
     people = list(human_points([Session.load(path) for path in sessions]))
     folder.mkdir(parents=True, exist_ok=True)

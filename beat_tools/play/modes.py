@@ -36,7 +36,11 @@ def play_episode(
         lines = [title, f"Loss {referee.loss:.2f}", "Steer to start" * (window.heading is None)]
         lines += [f"Last episode {loss:.2f}" for loss in referee.losses[-1:]]
         belief = None if blind else pilot.posterior.tolist()
-        window.draw(Scene(centres[:, frame.cell].tolist(), radius, frame.collided, lines, pilot.speed, belief))
+        window.draw(
+            Scene(
+                centres[:, frame.cell].tolist(), radius, frame.collided, lines, pilot.speed, belief
+            )
+        )
         waited += window.wait()
         if window.heading is not None and waited >= tick:
             waited = 0
@@ -52,15 +56,21 @@ def free_play(arguments: Namespace) -> None:
     ball = arguments.ball or int(rng.choice(BALLS))
     true_type = np.array([BALLS.index(ball)])
     if arguments.sessions:
-        method = learned_method(board, sessions.training_of(arguments.sessions, field), name, rng, true_type)
+        method = learned_method(
+            board, sessions.training_of(arguments.sessions, field), name, rng, true_type
+        )
     else:
         with progress_bar("solving") as progress:
-            method = known_method(SolvedGame(board, progress=progress), name, rng, true_type=true_type)
+            method = known_method(
+                SolvedGame(board, progress=progress), name, rng, true_type=true_type
+            )
     pilot, referee = Pilot(field, method), Referee(one_ball(field, ball), rng)
     with Window(field) as window:
         for episode in range(1, arguments.episodes + 1):
             referee.begin(episode)
-            play_episode(window, referee, pilot, f"Episode {episode} of {arguments.episodes}", arguments.tick)
+            play_episode(
+                window, referee, pilot, f"Episode {episode} of {arguments.episodes}", arguments.tick
+            )
             print(display.episode(episode, referee.loss), flush=True)
     print(display.ending(SPEEDS[pilot.speed], pilot.posterior.tolist()))
 
@@ -72,16 +82,26 @@ def protocol(arguments: Namespace) -> None:
     if path.exists():
         session = Session.load(path, field)
     else:
-        trials = sessions.schedule(arguments.trials, arguments.episodes, np.random.default_rng(arguments.seed))
+        trials = sessions.schedule(
+            arguments.trials, arguments.episodes, np.random.default_rng(arguments.seed)
+        )
         session = Session(field.clearance, arguments.selector or "beat", trials)
     with Window(field) as window:
         while (number := len(session.frames)) < len(session.trials):
-            _play_trial(window, board, session, np.random.default_rng([arguments.seed, number]), arguments.tick)
+            _play_trial(
+                window,
+                board,
+                session,
+                np.random.default_rng([arguments.seed, number]),
+                arguments.tick,
+            )
             session.save(path)
     print(f"{len(session.frames)} of {len(session.trials)} episodes are saved in {Path(path)}")
 
 
-def _play_trial(window: Window, board: Board, session: Session, rng: np.random.Generator, tick: int) -> None:
+def _play_trial(
+    window: Window, board: Board, session: Session, rng: np.random.Generator, tick: int
+) -> None:
     number, field = len(session.frames), board.field
     trial = session.trials[number]
     pilot = Pilot(field, _method(board, session, trial, rng))
@@ -97,6 +117,8 @@ def _play_trial(window: Window, board: Board, session: Session, rng: np.random.G
 
 def _method(board: Board, session: Session, trial: Trial, rng: np.random.Generator) -> Method:
     if trial.kind == sessions.TRAINING:
-        return Method(Fixed(np.array(trial.speed)), np.full(len(BALLS), 1 / len(BALLS)), board.log_likelihood)
+        return Method(
+            Fixed(np.array(trial.speed)), np.full(len(BALLS), 1 / len(BALLS)), board.log_likelihood
+        )
     name = session.selector if trial.kind == sessions.ADAPTIVE else "static"
     return learned_method(board, sessions.training_in([session]), name, rng, np.array([trial.ball]))

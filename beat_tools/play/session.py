@@ -36,7 +36,9 @@ def schedule(trials: int, episodes: int, rng: np.random.Generator) -> list[Trial
     pairs = list(itertools.product(range(len(BALLS)), range(len(SPEEDS)))) * trials
     runs = list(itertools.product((ADAPTIVE, STATIC), range(len(BALLS))))
     training = [Trial(TRAINING, ball, speed, -1) for ball, speed in rng.permutation(pairs).tolist()]
-    blind = [Trial(kind, ball, 0, run) for run, (kind, ball) in enumerate(rng.permutation(runs).tolist())]
+    blind = [
+        Trial(kind, ball, 0, run) for run, (kind, ball) in enumerate(rng.permutation(runs).tolist())
+    ]
     return training + [trial for trial in blind for _ in range(episodes)]
 
 
@@ -65,7 +67,10 @@ class Session:
         _check(frames[:, [0, 2, 4, 5]], (len(trials), len(clearance), 4, len(SPEEDS)))
         rows = itertools.groupby(map(Frame._make, frames.tolist()), key=lambda frame: frame.episode)
         played = [list(episode) for _, episode in rows]
-        if arrays["beliefs"].shape != (len(played), len(BALLS)) or str(arrays["selector"]) not in SELECTORS:
+        if (
+            arrays["beliefs"].shape != (len(played), len(BALLS))
+            or str(arrays["selector"]) not in SELECTORS
+        ):
             raise ValueError("its parts disagree")
         listed = list(map(Trial._make, trials.tolist()))
         return cls(clearance, str(arrays["selector"]), listed, played, list(arrays["beliefs"]))
@@ -83,7 +88,11 @@ class Session:
 
     def played(self, kind: int) -> list[tuple[Trial, list[Frame], Floats]]:
         """Return the finished episodes of one kind."""
-        return [e for e in zip(self.trials, self.frames, self.beliefs, strict=False) if e[0].kind == kind]
+        return [
+            e
+            for e in zip(self.trials, self.frames, self.beliefs, strict=False)
+            if e[0].kind == kind
+        ]
 
 
 def _check(indices: Ints, sizes: Sequence[int]) -> None:

@@ -58,7 +58,10 @@ class Window:
             self.surface = pygame.display.set_mode((BOARD + PANEL + 2 * MARGIN, BOARD + 2 * MARGIN))
         except pygame.error as error:
             raise BeatError(f"cannot open a window: {error}") from None
-        if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
+        if (
+            pygame.display.get_driver() in ("offscreen", "dummy")
+            and "SDL_VIDEODRIVER" not in os.environ
+        ):
             raise BeatError("cannot open a window: there is no display; try `beat demo`")
         pygame.display.set_caption("beat play")
         self._font, self._clock = pygame.font.Font(None, 24), pygame.time.Clock()
@@ -86,10 +89,16 @@ class Window:
         surface.fill(PAPER)
         floor = self._box((0, 0, *field.size))
         surface.set_clip(floor)
-        for colour, box in [(FLOOR, (0, 0, *field.size)), (GOAL, field.goal_box), *((WALL, w) for w in field.walls)]:
+        for colour, box in [
+            (FLOOR, (0, 0, *field.size)),
+            (GOAL, field.goal_box),
+            *((WALL, w) for w in field.walls),
+        ]:
             pygame.draw.rect(surface, colour, self._box(box))
         radius = max(scene.radius * self._zoom, 3)
-        pygame.draw.circle(surface, HIT if scene.collided else BALL, self._point(*scene.position), radius)
+        pygame.draw.circle(
+            surface, HIT if scene.collided else BALL, self._point(*scene.position), radius
+        )
         surface.set_clip(None)
         pygame.draw.rect(surface, WALL, floor, 2)
         for row, text in enumerate(scene.lines):
@@ -121,10 +130,14 @@ class Window:
 
     def _box(self, box: Sequence[float]) -> pygame.Rect:
         x0, y0, x1, y1 = (min(max(v, 0), self._field.size[i % 2]) for i, v in enumerate(box))
-        return pygame.Rect(self._point(x0, y1), [max(d * self._zoom, 1) for d in (x1 - x0, y1 - y0)])
+        return pygame.Rect(
+            self._point(x0, y1), [max(d * self._zoom, 1) for d in (x1 - x0, y1 - y0)]
+        )
 
     def _text(self, text: str, row: int) -> None:
-        self.surface.blit(self._font.render(text, True, INK), (BOARD + 2 * MARGIN, MARGIN + 28 * row))  # noqa: FBT003
+        self.surface.blit(
+            self._font.render(text, True, INK), (BOARD + 2 * MARGIN, MARGIN + 28 * row)
+        )
 
     def _bar(self, label: str, share: float, row: int) -> None:
         self._text(label, row)

@@ -78,7 +78,7 @@ class FiveTypes(_Stepping):
         steady = (self._dwelt >= 1)[:, None]
         step = self._log_style[level, window.before, window.state]
         self._style = keep * self._style + steady * step
-        events = keep * self._events + _stalled(window)[:, None] * np.log(rate) - rate * seconds
+        events = keep * self._events + _stalled(window)[..., None] * np.log(rate) - rate * seconds
         self._events = _trailing(events, 5)
         evidence = self._events + _trailing(0.05 * self._style, 1.5)
         belief = np.exp(update_log_belief(np.log(self.PRIOR), evidence))

@@ -45,7 +45,9 @@ def hand_over(trial: Trial, model: Model) -> Floats:
 
     Only hand-overs at which the level is further off than that are counted.
     """
-    experts, novices = (replace(trial, case=replace(trial.case, skill=s)) for s in (EXPERTS, NOVICES))
+    experts, novices = (
+        replace(trial, case=replace(trial.case, skill=s)) for s in (EXPERTS, NOVICES)
+    )
     best = np.take(MAIN_LEVELS, novices.at_every_level(1).loss.argmin(axis=0))
     policy = Policy(model, lanes=trial.lanes)
     experts.start(3).run(policy, trial.seconds)
@@ -85,7 +87,9 @@ def lifelong(trial: Trial, starter: Model, operators: int = 100) -> Model:
         policy = Policy(model, lanes=visit.lanes)
         policy.bumper = trial.case.bumper
         tallies = visit.start(2).run(policy, trial.seconds, bumper=policy.bumper).tallies
-        stored += [Drive(drive_id(0, f"{seed} {n}"), "", model.limits, t) for n, t in enumerate(tallies)]
+        stored += [
+            Drive(drive_id(0, f"{seed} {n}"), "", model.limits, t) for n, t in enumerate(tallies)
+        ]
         model = challenge(model, starter, stored).model or model
     return model
 

@@ -120,7 +120,9 @@ class Trial:
         """Drive the scored set under a rule; shape (operators,)."""
         if self.case.before:
             self.start(3, site=self.case.before).run(rule, self.seconds, bumper=self.case.bumper)
-        return self.outcome(self.start(2).run(rule, self.seconds, bumper=self.case.bumper)).picked(0)
+        return self.outcome(self.start(2).run(rule, self.seconds, bumper=self.case.bumper)).picked(
+            0
+        )
 
     def rule(self, method: str, model: Model) -> Rule:
         """Return a fresh rule by its name in METHODS."""
@@ -130,7 +132,9 @@ class Trial:
         if method == "five types":
             training = training_tallies(model.limits, rng, 300, self.seconds, MAIN_LEVELS)
             return FiveTypes(training, model.limits.max_speed, self.lanes)
-        policy = Policy(model, Options("default" if method == "adapter" else "beat"), self.lanes, rng)
+        policy = Policy(
+            model, Options("default" if method == "adapter" else "beat"), self.lanes, rng
+        )
         policy.bumper = self.case.bumper
         return policy
 

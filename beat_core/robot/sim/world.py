@@ -44,7 +44,9 @@ class Delay:
         lanes = len(seconds)
         late = np.round(seconds / TICK).astype(int)
         self._past = np.zeros((MEMORY, lanes))
-        self._where: Ints = ((np.arange(MEMORY)[:, None] - late) % MEMORY) * lanes + np.arange(lanes)
+        self._where: Ints = ((np.arange(MEMORY)[:, None] - late) % MEMORY) * lanes + np.arange(
+            lanes
+        )
         self._now = 0
 
     def __call__(self, values: Floats) -> Floats:

@@ -1,0 +1,290 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from beat_core.robot.settings import AXES, SCALES, TURBO_SCALES, Settings
+from beat_core.robot.supervisor import Supervisor
+from beat_core.robot.teleop import ZERO
+
+BASE = {
+    "axis_linear.x": 1,
+    "axis_angular.yaw": 0,
+    "scale_linear.x": 2,
+    "scale_angular.yaw": 3,
+    "enable_button": 0,
+}
+
+
+class Pad:
+    """Drives a supervisor at 20 Hz."""
+
+    def __init__(self, **values):
+        self.now, self.warnings, self.changes = 0.0, [], []
+        chosen = Settings().changed({**BASE, "mode": "fixed", **values})
+        self.core = Supervisor(
+            chosen, None, self.warnings.append, lambda *change: self.changes.append(change)
+        )
+
+    def send(self, axes, buttons=(1, 0, 0, 0), after=0.05):
+        self.now += after
+        command = self.core.teleop.joy(self.now, axes, buttons)
+        self.core.after_joy(self.now, self.now, buttons)
+        self.core.tick(self.now, self.now)
+        return command
+
+    def hold(self, forward, seconds, buttons=(1, 0, 0, 0)):
+        commands = [self.send([0, forward], buttons) for _ in range(round(seconds * 20))]
+        return np.array([(command or ZERO)[0] for command in commands])
+
+    def set(self, **values):
+        return self.core.configure(self.core.settings.changed(values))
+
+
+def centred(**values):
+    pad = Pad(**values)
+    pad.send([0, 0])
+    return pad
+
+
+def test_axes_are_clamped():
+    assert centred().send([-7, 1.2]) == [2, 0, 0, 0, 0, -3]
+
+
+def test_inverted_reverse_turns_the_other_way_only_when_backing():
+    pad = centred(inverted_reverse=True)
+
+    assert [pad.send([0.5, forward])[5] for forward in (0.5, -0.5)] == [1.5, -1.5]
+
+
+def test_a_fall_is_ramped_and_a_rise_waits_for_the_rim_or_the_centre():
+    pad = centred()
+    pad.hold(0.5, 1)
+
+    pad.set(fixed_sensitivity=0.5)
+    falling = pad.hold(0.5, 4)
+    pad.set(fixed_sensitivity=1.0)
+
+    assert falling[[19, -1]] == pytest.approx([math.exp(-0.25), 0.5])
+    assert pad.hold(0.5, 2)[-1] == pytest.approx(0.5)
+    assert pad.hold(1.0, 2.05)[-1] == pytest.approx(math.exp(0.1))
+    assert [pad.hold(0, 0.05)[0], pad.hold(0.5, 0.05)[0]] == [0, 1]
+
+
+def test_turbo_starts_at_the_sensitivity_and_ramps_to_its_own_scales():
+    pad = centred(fixed_sensitivity=0.5, enable_turbo_button=1, **{"scale_linear_turbo.x": 4})
+
+    turbo = pad.hold(1.0, 4, (0, 1))
+
+    assert turbo[[0, 20, -1]] == pytest.approx([2, 2 * math.exp(0.25), 4])
+    assert pad.hold(1.0, 0.05, (1, 0))[0] == 1
+
+
+def test_turbo_is_never_evidence():
+    pad = centred(mode="adapt", enable_turbo_button=1)
+    for n in range(400):
+        pad.core.odom(pad.now, pad.now, pad.now, 0, 0, 1.0, 0, 0)
+        pad.send([0.01 * (n % 2), 0.9], (1, 1))
+
+    assert not pad.core.adaptation.adapter.counts.any()
+
+
+def test_an_unset_turbo_scale_follows_the_sign_of_the_normal_one():
+    assert Settings({"scale_angular.yaw": -0.4})["scale_angular_turbo.yaw"] == -1.0
+
+
+def test_the_response_curve_is_finer_at_the_centre_monotonic_symmetric_and_keeps_the_ratio():
+    pad = centred(expo=0.6)
+
+    speeds = np.array([pad.send([0, forward])[0] for forward in np.linspace(-1, 1, 11)])
+    both = pad.send([0.2, 0.4])
+
+    assert speeds[[6, 10]] == pytest.approx([2 * 0.2 * (0.4 + 0.6 * 0.04), 2])
+    assert (np.diff(speeds) > 0).all()
+    assert speeds == pytest.approx(-speeds[::-1])
+    assert both[5] / both[0] == pytest.approx(0.75)
+
+
+def test_the_acceleration_limit_keeps_the_ratio_and_never_delays_a_stop():
+    pad = centred(max_acceleration=1.0)
+
+    commands = np.array([pad.send([0.5, 1.0]) for _ in range(50)])
+
+    assert commands[[0, 19, -1], 0] == pytest.approx([0.05, 1, 2])
+    assert commands[:, 5] / commands[:, 0] == pytest.approx(0.75)
+    assert pad.send([0, 0]) == ZERO
+
+
+def test_under_the_acceleration_limit_a_new_turn_does_not_brake():
+    pad = centred(max_acceleration=1.0)
+    pad.hold(0.5, 2)
+
+    assert pad.send([1.0, 0.5])[0] == pytest.approx(1.0)
+
+
+def trip(pad, cause):
+    match cause:
+        case "silence":
+            pad.now += 0.6
+            return pad.core.teleop.tick(pad.now)
+        case "nan" | "lost axes":
+            return pad.send([0, math.nan] if cause == "nan" else [])
+        case "new axis":
+            return pad.set(**{"axis_linear.y": 0})
+        case "new button":
+            return pad.set(enable_turbo_button=3)
+    return pad.set(**{"scale_linear.x": -2})
+
+
+@pytest.mark.parametrize("intent", ["centre", "press anew"])
+@pytest.mark.parametrize(
+    "cause", ["silence", "nan", "lost axes", "new axis", "new button", "new sign"]
+)
+def test_after_a_stop_only_a_sign_of_intent_drives_again(cause, intent):
+    pad = centred()
+    pad.hold(1.0, 1)
+
+    assert trip(pad, cause) == ZERO
+    assert not pad.hold(1.0, 1).any()
+    pad.send(*([[0, 0]] if intent == "centre" else [[0, 1], (0, 0, 0, 0)]))
+    assert abs(pad.hold(1.0, 0.05)[0]) == 2
+
+
+def test_a_backlog_is_not_acted_out_even_if_it_passes_through_the_centre():
+    pad = centred()
+    pad.hold(1.0, 1)
+    pad.now += 2
+
+    burst = [pad.send([0, forward], after=0.0005) for forward in [1] * 10 + [0] * 10 + [1] * 20]
+
+    assert not any(any(command or ZERO) for command in burst)
+    assert not pad.hold(1.0, 1).any()
+
+
+def test_buttons_step_hold_release_and_reset():
+    pad = Pad(
+        mode="adapt",
+        level_up_button=1,
+        level_down_button=2,
+        hold_button=3,
+        reset_button=4,
+        min_sensitivity=0.6,
+    )
+    start, levels = pad.core.teleop.target, []
+    pad.core.adaptation.adapter.policy.set_level(4)
+    for button in (1, 1, 3, 2, 2, 2, 2, 2, 4):
+        pad.send([0, 0], [0] * 5)
+        pad.send([0, 0], np.eye(5)[button])
+        levels.append((pad.core.teleop.target, pad.core.held is not None))
+
+    assert [level for level, _ in levels] == [0.71, 0.8, 0.8, 0.71, 0.63, 0.6, 0.6, 0.6, start]
+    assert [held for _, held in levels] == [1, 1, 0, 1, 1, 1, 1, 1, 0]
+
+
+def drive(pad, seconds, odometry=True, mux=None):
+    for n in range(seconds * 20):
+        if odometry:
+            pad.core.odom(pad.now, pad.now, pad.now * 1.5, 0, 0, 1.5, 0, 0)
+        command = pad.send([0.01 * (n % 2), 0.95])
+        if mux:
+            pad.core.mux(pad.now, mux(command))
+
+
+def test_without_odometry_it_moves_to_the_fixed_sensitivity_but_lost_odometry_holds_the_level():
+    never, lost = (centred(mode="adapt", fixed_sensitivity=0.45) for _ in range(2))
+    drive(lost, 2)
+    level = lost.core.teleop.target
+
+    for pad in (never, lost):
+        drive(pad, 30, odometry=False)
+
+    assert (never.core.teleop.target, lost.core.teleop.target) == (0.45, level)
+
+
+def test_train_mode_gives_every_level_equal_time_up_and_down():
+    pad = centred(mode="train")
+
+    drive(pad, 275)
+
+    levels = [0.4, *(current for _, current, _ in pad.changes)]
+    assert levels == levels[::-1]
+    assert pad.core.adaptation.adapter.counts[1:, 0] == pytest.approx(30, abs=4)
+
+
+@pytest.mark.parametrize(
+    ("mux", "learns"), [(list, True), (lambda _: [0.3, 0, 0, 0, 0, 0], False), (None, False)]
+)
+def test_it_learns_only_while_the_multiplexer_passes_its_command(mux, learns):
+    pad = centred(mode="adapt", mux_topic="out")
+
+    drive(pad, 5, mux=mux)
+
+    assert pad.core.adaptation.adapter.counts.any() == learns
+
+
+def test_a_fault_in_adaptation_leaves_the_robot_driving_at_its_last_level():
+    pad = centred(mode="adapt")
+    level = pad.core.teleop.target
+    pad.core.adaptation.adapter.policy.observe = lambda _: 1 / 0
+
+    drive(pad, 10)
+
+    assert pad.hold(0.5, 0.05)[0] == pytest.approx(level)
+    assert "adaptation failed (ZeroDivisionError" in pad.warnings[0]
+
+
+def test_the_belief_follows_a_live_change_of_the_scales():
+    pad = centred(mode="adapt")
+    drive(pad, 180)
+
+    pad.set(**{"scale_linear.x": 2.6})
+
+    adapter = pad.core.adaptation.adapter
+    model = adapter.policy.model
+    assert model.limits.max_speed == 2.6
+    assert adapter.posterior @ model.best_levels > model.prior @ model.best_levels + 1
+
+
+index, scale = st.integers(-1, 3), st.floats(-3, 3)
+CHANGES = st.one_of(
+    *(
+        st.fixed_dictionaries({name: index})
+        for name in (*AXES, "enable_button", "enable_turbo_button", "level_up_button")
+    ),
+    *(st.fixed_dictionaries({name: scale}) for name in SCALES + TURBO_SCALES),
+    *(
+        st.fixed_dictionaries({name: st.floats(0.01, 1)})
+        for name in ("fixed_sensitivity", "expo", "max_acceleration")
+    ),
+    *(
+        st.fixed_dictionaries({name: st.booleans()})
+        for name in ("require_enable_button", "inverted_reverse")
+    ),
+    st.fixed_dictionaries({"mode": st.sampled_from(["adapt", "fixed", "train", "observe"])}),
+)
+axis = st.one_of(st.floats(-1, 1), st.just(0.0), st.floats())
+MESSAGES = st.tuples(
+    st.one_of(st.lists(axis, min_size=4, max_size=4), st.lists(axis, max_size=5)),
+    st.lists(st.integers(0, 1), max_size=4),
+    st.sampled_from([0, 0.001, 0.05, 0.05, 0.05, 0.7]),
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(st.booleans().flatmap(lambda joy: MESSAGES if joy else CHANGES), max_size=30))
+@example([{"scale_linear.x": 5e-324}, {"mode": "adapt"}, ([0, 1, 0, 0], [1], 0.05)])
+def test_every_command_is_finite_within_the_scales_and_zero_unless_enabled(events):
+    pad = Pad()
+    for event in events:
+        if isinstance(event, dict):
+            assert pad.set(**event) in (None, ZERO)
+            continue
+        command, now = pad.send(*event) or ZERO, pad.core.settings
+        down = {i for i, value in enumerate(event[1]) if value}
+        turbo = now["enable_turbo_button"] in down
+        enabled = turbo or now["enable_button"] in down or not now["require_enable_button"]
+        for value, name in zip(command, TURBO_SCALES if turbo else SCALES, strict=True):
+            assert abs(value) <= abs(now[name]) * enabled
+    assert not pad.core.fault

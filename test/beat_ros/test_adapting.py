@@ -1,0 +1,147 @@
+"""Adaptation in the real node. Logs are played on simulated time, with Joy's stamps left at 0."""
+
+import json
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy")
+
+from drives import LIMITS, crashing, cruising, feed, scripted, starter
+from rig import MAPPING, Rig
+from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+
+from beat_core import Model, RobotAdapter
+from beat_core.robot.store import Drive, Store
+from beat_ros import plans
+
+ADAPT = {**MAPPING, "use_sim_time": True, "joy_timeout": 0}
+START = RobotAdapter(starter()).level
+
+
+def from_rest(rows):
+    rows[0, 1] = 0  # a stick that begins at full scale is taken for a trigger
+    return rows
+
+
+CRASHES = from_rest(scripted(crashing, 36, rate=20))
+
+
+def belief(status):
+    return list(json.loads(status["belief"]).values())
+
+
+def test_crashes_lower_the_level_with_a_reason_and_reset_starts_afresh(rig):
+    typed = pytest.importorskip("beat_teleop.msg", reason="colcon has not built the messages")
+    changes = rig.listen(typed.SensitivityChange, "beat_node/sensitivity_change")
+    beliefs = rig.listen(typed.Belief, "beat_node/belief")
+
+    rig.start(ADAPT).play(CRASHES)
+
+    status = rig.fresh_status()
+    assert (status["events"], float(status["level"]) < START) == ("3", True)
+    assert changes[0].previous == START
+    assert any(change.current < change.previous and "stall" in change.reason for change in changes)
+    assert tuple(beliefs[-1].types) == starter().types
+    assert rig.call(Trigger, "reset").success
+    assert belief(rig.fresh_status()) == pytest.approx(starter().prior)
+
+
+def test_a_real_drive_gives_the_live_node_the_replays_belief(rig, field_data):
+    rows = np.loadtxt(field_data / "whill" / "p3_high_3.csv", delimiter=",", skiprows=1)
+    rig.start({**ADAPT, "mode": "observe", "scale_linear.x": 1.12, "scale_angular.yaw": 1.12})
+
+    rig.play(rows, pause=0.001)
+
+    expected = feed(RobotAdapter(Model.starter(1.12, 1.12)), rows)
+    assert np.abs(expected.posterior - expected.policy.prior).max() > 0.05
+    assert belief(rig.fresh_status()) == pytest.approx(expected.posterior, abs=0.05)
+
+
+def test_frozen_input_does_not_keep_raising_the_level(rig):
+    rig.start(ADAPT).play(from_rest(scripted(cruising, 60, rate=10, wobble=0)))
+
+    assert float(rig.fresh_status()["level"]) <= 0.8
+
+
+def test_a_dead_twist_is_reported_and_is_no_stall(rig):
+    rows = from_rest(scripted(lambda _: (0.17, 0.2), 10, rate=20))
+    rows[:, 6] = 1e-12
+
+    rig.start(ADAPT).play(rows)
+
+    status = rig.fresh_status()
+    assert (status["events"], "using the pose" in status["message"]) == ("0", True)
+
+
+def test_nothing_is_learned_under_the_stop_flag(rig):
+    flag = rig.node.create_publisher(Bool, "halt", 10)
+    rig.start({**ADAPT, "stop_topic": "halt"}).fresh_status(lambda: flag.publish(Bool(data=True)))
+
+    rig.play(CRASHES[:300])
+
+    assert belief(rig.fresh_status()) == pytest.approx(starter().prior)
+
+
+def test_each_operator_resumes_their_own_profile_across_changes_and_restarts(rig, tmp_path):
+    values = {**ADAPT, "data_dir": str(tmp_path / "a" / "b"), "operator": "../ada"}
+
+    rig.start(values).play(CRASHES)
+    level = rig.fresh_status()["level"]
+
+    assert rig.set("operator", 7).successful
+    assert float(rig.fresh_status()["level"]) == START > float(level)
+    assert rig.stop() == 0
+
+    store = Store(values["data_dir"], print)
+    assert {profile.operator for profile in store.profiles()} == {"../ada", "7"}
+    assert [(drive.operator, drive.limits) for drive in store.drives()] == [("../ada", LIMITS)]
+    assert rig.start(values, kind=None).fresh_status()["level"] == level
+
+
+def test_finished_drives_become_a_learned_model(rig, tmp_path):
+    store, counts = Store(tmp_path / "store", print), feed(RobotAdapter(starter()), CRASHES).counts
+    for n in range(12):
+        store.save_drive(Drive(f"{n:032x}", "", LIMITS, 5 * counts))
+    rig.start({**ADAPT, "data_dir": str(store.path)}).play(CRASHES[:200])
+
+    rig.call(Trigger, "reset")
+
+    rig.until(lambda: rig.statuses[-1]["model"] == "learned")
+    assert len(store.drive_files()) == 13
+
+
+def test_a_disk_that_takes_nothing_never_stops_driving(rig, tmp_path):
+    (tmp_path / "file").touch()
+    rig.start({**ADAPT, "data_dir": str(tmp_path / "file" / "store"), "operator": "ada"}).play(
+        CRASHES[:50]
+    )
+
+    rig.call(Trigger, "reset")
+
+    rig.until(lambda: "cannot save to" in rig.log)
+    assert rig.drive([0, 1])[0] > 0
+    assert rig.stop() == 0
+
+
+def test_on_the_simulated_robot_a_clumsy_operator_ends_lower_than_a_skilled_one(rig, tmp_path):
+    rigs = {"0.02": rig, "0.98": Rig(tmp_path)}
+    try:
+        for skill, each in rigs.items():
+            given = {
+                **plans.defaults(plans.SIM_ROBOT),
+                "namespace": each.namespace,
+                "skill": skill,
+                "speedup": "8",
+            }
+            for process in plans.sim_robot(given):
+                each.spawn(process.command())
+        for each in rigs.values():
+            each.until(lambda each=each: len(each.statuses) > 16)
+        clumsy, skilled = (float(each.statuses[-1]["level"]) for each in rigs.values())
+    finally:
+        rigs["0.98"].close()
+
+    assert clumsy < skilled
+    assert rig.node.count_publishers("/joy") == rig.node.count_publishers("/cmd_vel") == 0
