@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def log(probability: ArrayLike) -> Floats:
     """Return the logarithm, with log 0 = -inf and no warning."""
     with np.errstate(divide="ignore"):
-        return np.log(np.asarray(probability, dtype=float))
+        return np.asarray(np.log(np.asarray(probability, dtype=float)))
 
 
 def checked_prior(weights: ArrayLike, types: int) -> Floats:

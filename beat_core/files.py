@@ -30,10 +30,10 @@ class NewerFormatError(BeatError):
 class _Loader(yaml.SafeLoader):
     """Joins the mappings under a repeated key, as ROS does, where PyYAML drops all but one."""
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:  # noqa: ARG002, FBT001, FBT002
         self.flatten_mapping(node)
         mapping: dict[Any, Any] = {}
-        for key, value in self.construct_pairs(node, deep=True):  # type: ignore[no-untyped-call]
+        for key, value in self.construct_pairs(node, deep=True):
             both = isinstance(value, dict) and isinstance(mapping.get(str(key)), dict)
             mapping[str(key)] = {**mapping[str(key)], **value} if both else value
         return mapping
@@ -97,7 +97,7 @@ def read_arrays(path: str | Path, kind: str, build: Callable[[Mapping[str, Any]]
     with Path(path).expanduser().open("rb") as file:
         try:
             with np.lib.npyio.NpzFile(file) as arrays:
-                if sum(member.file_size for member in arrays.zip.filelist) > MAX_ARRAY_BYTES:  # type: ignore[union-attr]
+                if sum(part.file_size for part in zipfile.ZipFile(file).filelist) > MAX_ARRAY_BYTES:
                     raise ValueError(f"it unpacks to over {MAX_ARRAY_BYTES >> 20} MB")
                 if str(arrays["kind"]) != kind:
                     raise ValueError(f"it holds a {arrays['kind']}")

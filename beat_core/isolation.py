@@ -8,7 +8,7 @@ DOMAINS = range(30, 100)
 
 
 def isolated(environment: Mapping[str, str], pid: int) -> dict[str, str]:
-    """Return the variables that keep discovery on this machine, in a domain of its own if none is set."""
+    """Return the variables that keep discovery on this machine. A set domain is honoured."""
     variables = {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "ROS_STATIC_PEERS": "",

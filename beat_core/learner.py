@@ -71,7 +71,7 @@ class Learner:
         self.current = choice
         return choice
 
-    def end_episode(self, ended: Bools | bool = True) -> None:
+    def end_episode(self, *, ended: Bools | bool = True) -> None:
         """Begin the next episode for these users. The belief carries over."""
         self.episode += ended
         self.switches *= np.logical_not(ended)

@@ -85,5 +85,5 @@ class MDP:
         q: Floats = (self.transitions @ (self.discount * values)).reshape(self.loss.shape)
         q += self.loss
         if self.slip:
-            return (1 - self.slip) * q + self.slip * q.mean(axis=0)
+            return np.asarray((1 - self.slip) * q + self.slip * q.mean(axis=0))
         return q

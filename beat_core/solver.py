@@ -61,7 +61,7 @@ def steps_to(goal: Bools, source: Ints, target: Ints) -> Ints:
     parent = np.where(parent < 0, root, parent)
     while (parent != root).any():  # pointer doubling
         steps, parent = steps + steps[parent], parent[parent]
-    return steps[:root] - 1
+    return np.asarray(steps[:root] - 1)
 
 
 def _policy_iteration(mdp: MDP, tolerance: float) -> Floats:

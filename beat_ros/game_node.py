@@ -90,7 +90,10 @@ class GameNode(SimNode):
 
     def _draw_field(self) -> list[Marker]:
         (width, height), field = self._field.size, self._field
-        edges = [(-10, -10, width + 10, 0), (-10, height, width + 10, height + 10)]
+        edges: list[tuple[float, ...]] = [
+            (-10, -10, width + 10, 0),
+            (-10, height, width + 10, height + 10),
+        ]
         edges += [(-10, 0, 0, height), (width, 0, width + 10, height)]
         shapes = []
         for n, box in enumerate([field.goal_box, *edges, *field.walls]):

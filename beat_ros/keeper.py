@@ -91,7 +91,7 @@ class Keeper:
         return learned
 
     def close(self) -> None:
-        """Finish saving, and give learning a moment. Unfinished, it is done after the next drive."""
+        """Finish saving, and give learning a moment. If cut off, it follows the next drive."""
         self._worker.shutdown()
         deadline = time.monotonic() + LEARN_ON_EXIT
         self.poll()

@@ -159,7 +159,8 @@ def _preset(name: str) -> Path:
     presets = {p.name.removesuffix(".config.yaml"): p for p in shipped().glob("*.config.yaml")}
     if name not in presets:
         raise BeatError(
-            f"joy_config '{name}' is not one of {', '.join(sorted(presets))}; for another pad, give "
+            f"joy_config '{name}' is not one of {', '.join(sorted(presets))}; for another "
+            "pad, give "
             "its file (teleop_twist_joy's own will do) as config_filepath"
         )
     return presets[name]

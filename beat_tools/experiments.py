@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -28,6 +29,8 @@ from beat_tools.jobs import run_jobs
 GAME_ERROR, CHAIN_ERROR = 0.01, 8.0
 MOST_ROUNDS = 12
 MOST_LANES = 3000
+
+T = TypeVar("T")
 
 
 @lru_cache(maxsize=2)
@@ -79,28 +82,26 @@ def between(parts: list[Runs]) -> Estimate:
 
 
 def until_precise(
-    part: Callable[[np.random.Generator], object],
-    error: Callable[[list], float],  # type: ignore[type-arg]
+    part: Callable[[np.random.Generator], T],
+    error: Callable[[list[T]], float],
     *,
     at_a_time: int,
     rounds: int,
     seed: int,
     jobs: int,
     progress: Progress = silent,
-) -> list:  # type: ignore[type-arg]
+) -> list[T]:
     """Run parts, a round at a time, until `error` of them all is at most 1."""
-    done: list[object] = []
+    done: list[T] = []
+    needed = float(at_a_time)
     for _ in range(rounds):
         work = [(part, np.random.default_rng([seed, len(done) + n])) for n in range(at_a_time)]
-        before, wanted = (
-            len(done),
-            max(error(done) ** 2 * len(done) if done else 0, len(done) + at_a_time),
-        )
         done += run_jobs(
-            work, jobs, lambda share, a=before, b=wanted: progress((a + share * at_a_time) / b)
+            work, jobs, lambda share: progress((len(done) + share * at_a_time) / needed)
         )
         if error(done) <= 1:
             break
+        needed = max(error(done) ** 2 * len(done), len(done) + at_a_time)
     return done
 
 

@@ -52,7 +52,8 @@ class Replay(Listener):
         adapter.end_drive()
         if not self.drives:
             self.span.warnings.append(
-                f"{source.path} holds no driving: the stick never moved while enabled, with odometry"
+                f"{source.path} holds no driving: the stick never moved while enabled, with "
+                "odometry"
             )
         if adapter.motion.uses_pose:
             self.span.warnings.append(

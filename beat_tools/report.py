@@ -27,7 +27,7 @@ CELLS = ("t", "x", "y", "forward", "steer", "speed", "scale", "level")
 
 @dataclass
 class _Trace:
-    """Passes a log on to the adapter and keeps samples, thinned so that a long log needs no more."""
+    """Passes a log on to the adapter and keeps samples, ever more thinly in a long log."""
 
     adapter: RobotAdapter
     samples: list[list[float]] = field(default_factory=list)
@@ -108,8 +108,10 @@ def _verdict(counts: Floats, adapter: RobotAdapter) -> str:
         else "about right"
     )
     return (
-        f"This drive was mostly at a sensitivity of {driven:g}, which looks {fit} for this operator here. "
-        f"beat_teleop would choose {chosen:g}; it is {sure:.0%} sure that the best level is that or next to it."
+        f"This drive was mostly at a sensitivity of {driven:g}, which looks {fit} for this "
+        "operator here. "
+        f"beat_teleop would choose {chosen:g}; it is {sure:.0%} sure that the best level is "
+        "that or next to it."
     )
 
 

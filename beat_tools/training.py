@@ -76,7 +76,10 @@ def coverage(drives: Sequence[Floats]) -> list[str]:
     ]
     lacking = [f"{z:g}" for z, s in zip(LEVELS, seconds, strict=True) if s < COVERED]
     lines = [
-        f"{len(drives)} drives, {seconds.sum() / 60:.1f} minutes, about {collisions:.0f} collisions.",
+        (
+            f"{len(drives)} drives, {seconds.sum() / 60:.1f} minutes, about {collisions:.0f} "
+            "collisions."
+        ),
         f"Levels covered: {', '.join(covered) or 'none for a minute or more'}.",
     ]
     if lacking:

@@ -55,7 +55,8 @@ def small_map(tmp_path):
 def params(tmp_path):
     path = tmp_path / "robot.yaml"
     path.write_text(
-        "teleop_twist_joy_node:\n  ros__parameters:\n    axis_linear.x: 1\n    axis_angular.yaw: 0\n"
+        "teleop_twist_joy_node:\n  ros__parameters:\n    axis_linear.x: 1\n    "
+        "axis_angular.yaw: 0\n"
         "    scale_linear.x: 1.2\n    scale_angular.yaw: 1.9\n    require_enable_button: false\n"
     )
     return path

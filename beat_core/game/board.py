@@ -27,7 +27,7 @@ class Step(NamedTuple):
     @property
     def loss(self) -> Floats:
         """What the step cost."""
-        return STEP_LOSS + COLLISION_LOSS * self.collided.astype(float)
+        return np.asarray(STEP_LOSS + COLLISION_LOSS * self.collided.astype(float))
 
 
 class Board:
@@ -83,6 +83,7 @@ class Board:
 
     def displacement(self, step: Step) -> tuple[Ints, Ints]:
         """Return the cells moved along the chosen heading, and across it."""
-        x, y = np.subtract(*(np.divmod(c, self.field.shape[1]) for c in (step.reached, step.cell)))
+        up = self.field.shape[1]
+        x, y = step.reached // up - step.cell // up, step.reached % up - step.cell % up
         upright, sign = step.heading < 2, 1 - 2 * (step.heading % 2)
         return sign * np.where(upright, y, x), sign * np.where(upright, -x, y)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from beat_core import beb
-from beat_core.arrays import Floats, Ints
+from beat_core.arrays import Bools, Floats, Ints
 from beat_core.errors import BeatError
 from beat_core.game.board import Board, Step
 from beat_core.game.methods import Method
@@ -57,7 +57,7 @@ def play_training(game: SolvedGame, per_pair: int, rng: np.random.Generator) -> 
     """Let the simulated user play every ball at every speed."""
     ball, speed = np.indices((*PAIRS, per_pair))[:2].reshape(2, -1)
     method = Method(Fixed(speed), np.ones(1), lambda step: np.zeros((len(step.cell), 1)))
-    seen: list[tuple[Ints, ...]] = []
+    seen: list[tuple[Ints | Bools, ...]] = []
     play_runs(
         game,
         method,
@@ -105,7 +105,7 @@ def _fitted(board: Board, played: Episodes, prior: Floats) -> Method:
         room = min(clearance[mine].min(), board.field.clearance[board.field.start])
         balls.append(Ball(room, (slipped[mine].sum() + 1) / (mine.sum() + 2)))
     clean = ~slipped & ~steps.collided
-    drift = np.bincount(np.abs(across[clean]), minlength=STRAIGHT + 1) + 0.5
+    drift = np.bincount(np.abs(across[clean]), minlength=STRAIGHT + 1).astype(float) + 0.5
     drift = np.concatenate([drift[:0:-1], 2 * drift[:1], drift[1:]])
     fitted = Board(board.field, balls, beb.posterior_mean(drift)[None])
 

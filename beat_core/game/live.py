@@ -95,8 +95,8 @@ class Referee:
     def move(self, heading: int, speed: int) -> Frame:
         """Roll once."""
         episode, steps, cell, drift = self.frame[:4]
-        lanes = (np.array([part]) for part in (0, drift, cell, speed, heading))
-        step = self.board.step(*lanes, rng=self._rng)  # type: ignore[misc]
+        ball, drifts, cells, speeds, headings = np.array([[0, drift, cell, speed, heading]]).T
+        step = self.board.step(ball, drifts, cells, speeds, headings, self._rng)
         reached, collided = int(step.reached[0]), bool(step.collided[0])
         self.frame = Frame(episode, steps + 1, reached, drift, heading, speed, collided)
         self.loss += float(step.loss[0])
@@ -111,7 +111,7 @@ def simulated_player(board: Board, user: str, seed: int) -> Callable[[Frame, int
 
     def answer(frame: Frame, speed: int) -> int:
         rng = np.random.default_rng([seed, frame.step, frame.cell])
-        ball, drift, cell, at = (np.array([part]) for part in (0, frame.drift, frame.cell, speed))
+        ball, drift, cell, at = np.array([[0, frame.drift, frame.cell, speed]]).T
         return int(game.heading(ball, drift, cell, at, rng)[0])
 
     return answer

@@ -41,7 +41,7 @@ def drift_of(sigma: float) -> Floats:
     """Return the chance of drifting -2..2 cells."""
     if not 0 < sigma <= 100:
         raise BeatError(f"sigma must be above 0 and at most 100, not {sigma}")
-    return np.diff(special.ndtr(np.array([-np.inf, -15, -5, 5, 15, np.inf]) / sigma))
+    return np.asarray(np.diff(special.ndtr(np.array([-np.inf, -15, -5, 5, 15, np.inf]) / sigma)))
 
 
 class Moves:

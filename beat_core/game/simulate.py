@@ -64,6 +64,6 @@ def play_runs(
         if watcher:
             watcher(step, playing, learner)
         ended = board.field.goal[step.reached]
-        learner.end_episode(ended)
+        learner.end_episode(ended=ended)
         cell = np.where(ended, board.field.start, step.reached)
     return Runs(true_type, losses[:, :-1], regrets[:, :-1], switches[:, :-1])

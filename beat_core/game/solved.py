@@ -89,7 +89,7 @@ class SolvedGame:
         plan = self.board.by_cell(plans, fill=0).transpose(3, 0, 2, 1).copy()
 
         # What a step reveals, wherever it is taken: whether it slips, and whether it collides.
-        depth = np.array([moves.at_start(moves.depth * 1.0) for moves in self.board.moves])
+        depth = np.array([moves.at_start(moves.depth.astype(float)) for moves in self.board.moves])
         collides = np.clip((self.loss / depth - STEP_LOSS) / COLLISION_LOSS, 0, 1)
         slips = np.array([[[1 - m.ball.slip, m.ball.slip]] for m in self.board.moves])
         outcomes = np.concatenate([slips * p[..., None] for p in (1 - collides, collides)], axis=-1)

@@ -1,4 +1,4 @@
-"""The two simulated users. Each acts as if the speed lasts for ever, and picks evenly among ties."""
+"""The two simulated users. Each acts as if the speed lasts, and picks evenly among ties."""
 
 from __future__ import annotations
 

@@ -158,7 +158,7 @@ class Adaptation(Listener):
         self.settings, self.adapter, self.source = settings, adapter, source
 
     def _build(self, settings: Settings, *, strict: bool) -> tuple[RobotAdapter, str]:
-        """Return an adapter. Unless strict, a model that cannot be used gives way to the starter."""
+        """Return an adapter. Unless strict, an unusable model gives way to the starter."""
         limits, name = settings.limits, settings["model"]
         if name == GAME:
             raise BeatError("model 'game' can only be chosen at start-up")

@@ -171,7 +171,7 @@ class RobotAdapter:
         if self._driven_at == math.inf:
             return
         for _ in range(stalls.JUDGED_AFTER + stalls.SECOND):
-            window = self._discretiser.tick(0.0, 0.0, 0.0, self.scale, True)  # noqa: FBT003
+            window = self._discretiser.tick(0.0, 0.0, 0.0, self.scale, True)
             if window is not None:
                 self._weigh(self._next_tick, window)
         counts, self._driven_at = self.counts, math.inf

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from beat_core.robot.lanes import Lane, where
@@ -13,7 +14,7 @@ SPEED_CUTS = (0.55, 0.85)  # measured speed, as a share of the limit in force
 STEER_CUTS = (-0.3, -0.08, 0.08, 0.3)  # mean stick
 STATES = (len(SPEED_CUTS) + 1) * (len(STEER_CUTS) + 1)
 NO_STATE = STATES
-LEVEL_CUTS = tuple((low * high) ** 0.5 for low, high in zip(LEVELS, LEVELS[1:], strict=False))
+LEVEL_CUTS = tuple((low * high) ** 0.5 for low, high in pairwise(LEVELS))
 CONTACT_ENDS_AFTER = 3 * SECOND // 2
 
 

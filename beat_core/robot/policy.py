@@ -51,7 +51,9 @@ class Cautious:
 
     def choose(self, learner: Learner) -> Ints:
         """Return the level of least expected loss, if it wins by the margin."""
-        return ((learner.belief @ self._loss) * self._handicap[learner.current]).argmin(axis=-1)
+        return np.asarray(
+            ((learner.belief @ self._loss) * self._handicap[learner.current]).argmin(axis=-1)
+        )
 
     def start(self, belief: Floats) -> Ints:
         """Return the level to begin at."""
@@ -140,7 +142,7 @@ class Policy:
         learner.log_belief, style = self._inference.step(seconds)
         loss = 0.0
         if self._counts_episodes:
-            learner.end_episode(self._driven // EPISODE > learner.episode)
+            learner.end_episode(ended=self._driven // EPISODE > learner.episode)
             lost = tally.COLLISION_SECONDS * tally.collisions(window, bumper=self.bumper)
             loss = window.seconds - window.metres / self.model.limits.max_speed + lost
         learner.observe(style, loss)

@@ -50,4 +50,4 @@ class Profile:
 
 
 def _best_speeds(policy: Policy) -> Floats:
-    return np.take(LEVELS, policy.model.best_levels) * policy.model.limits.max_speed
+    return np.asarray(np.take(LEVELS, policy.model.best_levels) * policy.model.limits.max_speed)

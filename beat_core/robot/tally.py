@@ -66,12 +66,12 @@ def checked(counts: Floats, *, batch: bool = False) -> Floats:
 
 def sign_rates(counts: Floats) -> Floats:
     """Return how often a type shows each sign, per second, shape (..., 3)."""
-    return (counts[..., SIGNS] + 0.3) / counts[..., SECONDS, None] + SPURIOUS_SIGNS
+    return np.asarray((counts[..., SIGNS] + 0.3) / counts[..., SECONDS, None] + SPURIOUS_SIGNS)
 
 
 def hit_rates(counts: Floats) -> Floats:
     """Return how often a type hits its bumper, per second."""
-    return (counts[..., HITS] + 0.3) / counts[..., BUMPER_SECONDS] + SPURIOUS_SIGNS[0]
+    return np.asarray((counts[..., HITS] + 0.3) / counts[..., BUMPER_SECONDS] + SPURIOUS_SIGNS[0])
 
 
 def log_transitions(counts: Floats) -> Floats:

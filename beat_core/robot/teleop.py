@@ -123,7 +123,8 @@ class Teleop:
         self.interlock.lose_pad()
         if any(self.command):
             self._warn(
-                f"stopped: no Joy for {self._timeout:g} s. Centre the stick to drive on. If the pad "
+                f"stopped: no Joy for {self._timeout:g} s. Centre the stick to drive on. If "
+                "the pad "
                 "is connected, set joy_node's autorepeat_rate above 0, such as 20.0"
             )
 

@@ -28,7 +28,7 @@ REWARD[:, 0], REWARD[-1, -1] = 2.0, 10.0
 def lever_scores(beta: float) -> Floats:
     """Score a lever that has paid 52 of 100 and one that has paid 2 of 5."""
     paid, pulls = np.array([52.0, 2.0]), np.array([100.0, 5.0])
-    return paid / pulls + beb.bonus(beta, pulls + 2)
+    return np.asarray(paid / pulls + beb.bonus(beta, pulls + 2))
 
 
 def simulate_chain(

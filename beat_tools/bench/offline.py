@@ -83,7 +83,7 @@ def scaling(rng: np.random.Generator) -> Iterator[Row]:
         model, params = model_for(SETTINGS, None), _params(folder)
         times = best_times(
             [lambda log=log: Replay(model, Source(log, SETTINGS)).run() for log in logs], 1
-        )  # type: ignore[misc]
+        )
         yield Row("replay in Python, 10 h of CSV", "1 h", "s", *times)
         for command, output in (("train", "m.npz"), ("report", "r.html")):
             commands = [[beat, command, log, *params, "-o", str(folder / output)] for log in logs]

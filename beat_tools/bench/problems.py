@@ -51,7 +51,7 @@ def queue(states: int, rng: np.random.Generator) -> MDP:
     length = np.arange(states)
     arrival = rng.uniform(0.25, 0.35)
     rates = np.array([0.1, 0.25, 0.45, 0.6])
-    targets = np.clip(length[:, None] + [-1, 0, 1], 0, states - 1)
+    targets: Ints = np.clip(length[:, None] + np.arange(-1, 2), 0, states - 1)
     actions = [
         _matrix(targets, np.tile([rate, 1 - rate - arrival, arrival], (states, 1)))
         for rate in rates

@@ -122,7 +122,7 @@ def node(rng: np.random.Generator) -> Iterator[Row]:
     )
 
     rows, latencies = sample_rows(rng, SECONDS / 60).tolist(), list[float]()
-    with _subjects(True, False) as subjects:  # noqa: FBT003
+    with _subjects(True, False) as subjects:
         for subject in subjects * 2:
             subject.first_command()
         cpu, start = [subject.cpu() for subject in subjects], time.perf_counter()
@@ -164,7 +164,7 @@ def soak(rng: np.random.Generator) -> Iterator[Row]:
     """Drive for ten minutes at high rates, and compare the last minute with the second."""
     rows = sample_rows(rng, SOAK_SECONDS / 60).tolist()
     latencies, memory = np.zeros(SOAK_SECONDS * SOAK_JOY_RATE), []
-    with _subjects(True) as (subject,):  # noqa: FBT003
+    with _subjects(True) as (subject,):
         subject.first_command()
         start = time.perf_counter()
         for n in range(len(latencies)):

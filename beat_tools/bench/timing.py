@@ -56,7 +56,8 @@ def wall_times(commands: Sequence[Sequence[str]], repeats: int) -> list[float]:
 def peak_megabytes(command: Sequence[str]) -> float:
     """Return a command's peak resident memory, through a small parent whose own is negligible."""
     parent = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, "
+        "capture_output=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     return int(subprocess.check_output([sys.executable, "-c", parent, *command])) / 1024  # noqa: S603

@@ -47,7 +47,8 @@ def game(arguments: Namespace) -> None:
         "runs": len(runs.true_type),
     }
     line = (
-        f"{arguments.selector}, {len(runs.true_type)} simulated runs. Per episode: loss {loss:.3f}, "
+        f"{arguments.selector}, {len(runs.true_type)} simulated runs. Per episode: loss "
+        f"{loss:.3f}, "
         f"regret {regret:.3f}, {switches:.1f} switches (worst type {max(by_type):.1f})."
     )
     show(arguments, result, [line])

@@ -133,7 +133,8 @@ def _hand_over(trial: Trial, model: Model) -> Result:
         return {"hand_overs": 0}, ["The expert's level always suited the novice too."]
     median, most = np.percentile(seconds, [50, 90]).tolist()
     line = (
-        f"In {len(seconds)} hand-overs from expert to novice that began over a step off, the level came "
+        f"In {len(seconds)} hand-overs from expert to novice that began over a step off, "
+        "the level came "
         f"within one step of the novice's best in a median {median:.0f} s (90%: {most:.0f} s)."
     )
     return {"hand_overs": len(seconds), "median_seconds": median}, [line]
@@ -145,7 +146,8 @@ def _improving(trial: Trial, model: Model) -> Result:
         stories.saving(adapted, b) for b in (fixed[fixed.mean(axis=1).argmin()], fixed.min(axis=0))
     )
     line = (
-        f"Novices who become experts in an hour lose {single:.1%} less than at the best single level, "
+        f"Novices who become experts in an hour lose {single:.1%} less than at the best "
+        "single level, "
         f"and {own:.1%} less than each at the single level that served them best."
     )
     return {"saved": single.mean, "saved_se": single.se, "saved_against_own": own.mean}, [line]

@@ -32,6 +32,7 @@ def read_bag(source: Source, sink: Sink) -> Span:
     path.stat()
     if not source.settings.mapped:
         raise BeatError("to read a bag's Joy, the parameter file must name axis_linear.x")
+    decode: Callable[[bytes, str], Any]
     with ExitStack() as stack:
         try:
             reader = AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE))
@@ -52,7 +53,7 @@ def read_bag(source: Source, sink: Sink) -> Span:
             decode, total = reader.deserialize, sum(c.msgcount for c in wanted)
         messages = _decoded(records, roles, decode, path, warnings)
         first, last = _feed(source, messages, total, sink, warnings)
-    return Span(first, last, list(dict.fromkeys(warnings)))
+    return Span(first, last, warnings)
 
 
 def _choose(source: Source, topics: Mapping[str, str]) -> dict[str, str]:
@@ -107,7 +108,8 @@ def _feed(
     sink: Sink,
     warnings: list[str],
 ) -> tuple[float, float]:
-    teleop = Teleop(source.settings, 1.0, lambda text: len(warnings) < 9 and warnings.append(text))
+    said: dict[str, None] = {}
+    teleop = Teleop(source.settings, 1.0, said.setdefault)
     scale, first, last = 1.0, math.inf, 0.0
     for count, (role, t, message) in enumerate(messages):
         if role == "joy":
@@ -128,4 +130,5 @@ def _feed(
         last = t
         if count % 20_000 == 0:
             source.progress(count / total)
+    warnings += said
     return min(first, last), last

@@ -6,11 +6,12 @@ import csv
 import math
 import operator
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
 from beat_core.errors import BeatError, suggestion
+from beat_core.estimates import Progress
 from beat_tools.logs.source import Sink, Source, Span
 
 REQUIRED = ("t", "forward", "steer", "x", "y", "yaw", "v", "omega")
@@ -29,8 +30,7 @@ def read_csv(source: Source, sink: Sink) -> Span:
     first = last = math.nan
     rows = gaps = holes = moves = 0
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        size = max(path.stat().st_size, 1)
-        for line, row in _rows(file, path, warnings):
+        for line, row in _rows(_lines(file, path, source.progress), path, warnings):
             t, forward, steer, x, y, yaw, v, omega, scale, collision, strafe, lateral = row
             has_stick = math.isfinite(t + forward + steer + strafe + scale)
             has_odometry = math.isfinite(t + x + y + yaw + v + omega + lateral)
@@ -46,15 +46,11 @@ def read_csv(source: Source, sink: Sink) -> Span:
                 moves += 1
                 sink.odom(t, x, y, yaw, v, omega, lateral)
             if has_stick:
-                if not (
-                    -1 <= forward <= 1 and -1 <= steer <= 1 and -1 <= strafe <= 1 and 0 < scale <= 1
-                ):
+                if max(abs(forward), abs(steer), abs(strafe)) > 1 or not 0 < scale <= 1:
                     forward, steer, strafe = _clamped(f"{path}, line {line}", row)
                 sink.joy(t, forward, steer, strafe, scale, in_control=True)
             if not math.isnan(collision):
                 sink.collision(t, touching=collision != 0)
-            if rows % 20_000 == 0 and file.seekable():
-                source.progress(file.buffer.tell() / size)
     if not moves:
         raise BeatError(
             f"{path} has no row with {'all of x, y, yaw, v, omega' if rows else 'data'}"
@@ -86,50 +82,61 @@ def _clamped(place: str, row: list[float]) -> tuple[float, float, float]:
     return values["forward"], values["steer"], values["strafe"]
 
 
-def _rows(file: IO[str], path: Path, warnings: list[str]) -> Iterator[tuple[int, list[float]]]:
+def _lines(file: IO[str], path: Path, progress: Progress) -> Iterator[str]:
+    read, size = 0, max(path.stat().st_size, 1)
+    for count, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
+        read += len(line)
+        if count % 20_000 == 0:
+            progress(read / size)
+        yield line
+
+
+def _rows(
+    lines: Iterator[str], path: Path, warnings: list[str]
+) -> Iterator[tuple[int, list[float]]]:
     """Yield each row's line number, and its numbers in the order of REQUIRED and OPTIONAL."""
-    lines = iter(lambda: file.readline(MAX_LINE), "")
     above, delimiter, header = _header(lines, path)
     present = [name for name in (*REQUIRED, *OPTIONAL) if name in header]
     pick = operator.itemgetter(*map(header.index, present))
     absent = [(i, OPTIONAL[n]) for i, n in enumerate(OPTIONAL, len(REQUIRED)) if n not in header]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    short = ""
+    misshapen = ""  # an error, unless it is the last row
     try:
         for cells in reader:
+            if not "".join(cells).strip():
+                continue
+            if misshapen:
+                raise BeatError(misshapen)
             line = above + reader.line_num
-            if len(cells) != len(header) or short:
-                if not "".join(cells).strip():
-                    continue
-                if short:
-                    raise BeatError(short)
-                if len(cells) < len(header) or "".join(cells[len(header) :]).strip():
-                    short = (
-                        f"{path}, line {line}: {len(cells)} cells under {len(header)} column names"
-                    )
-                    continue
+            if len(cells) < len(header) or "".join(cells[len(header) :]).strip():
+                misshapen = (
+                    f"{path}, line {line}: {len(cells)} cells under {len(header)} column names"
+                )
+                continue
             try:
                 row = list(map(float, pick(cells)))
             except ValueError:
-                if not "".join(cells).strip():
-                    continue
-                named = zip(present, pick(cells), strict=True)
-                row = [_number(cell, f"{path}, line {line}: {name}") for name, cell in named]
+                row = _as_typed(pick(cells), present, f"{path}, line {line}")
             for index, default in absent:
                 row.insert(index, default)
             yield line, row
     except csv.Error as error:
         raise BeatError(f"{path}, line {above + reader.line_num}: {error}") from None
-    if short:
-        warnings.append(f"{short}: the log is truncated, and is read up to there")
+    if misshapen:
+        warnings.append(f"{misshapen}: the log is truncated, and is read up to there")
 
 
-def _number(cell: str, place: str) -> float:
-    text = cell.strip().lower().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+def _as_typed(cells: Sequence[str], names: Sequence[str], place: str) -> list[float]:
+    """Read decimal commas, typographic minus signs, empty cells and truth values."""
+    row: list[float] = []
     try:
-        return WORDS[text] if text in WORDS else float(text)
+        for cell in cells:
+            text = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").strip().lower()
+            row.append(WORDS[text] if text in WORDS else float(text))
     except ValueError:
-        raise BeatError(f"{place} is {reprlib.repr(cell)}, which is not a number") from None
+        name, cell = names[len(row)], reprlib.repr(cells[len(row)])
+        raise BeatError(f"{place}: {name} is {cell}, which is not a number") from None
+    return row
 
 
 def _header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:

@@ -75,7 +75,7 @@ class Salvage:
                 (unpacked,), method = struct.unpack("<16xQ4x", file.read(28)), _text(file)
                 (size,) = struct.unpack("<Q", file.read(8))
                 if method:  # otherwise its records follow, and may be cut off anywhere
-                    data = storage_mcap.decompressors[method](ros1.read_bytes(file, size), unpacked)
+                    data = storage_mcap.decompress(ros1.read_bytes(file, size), method, unpacked, 0)
                     yield from self._mcap(io.BytesIO(data), names)
                 continue
             record = io.BytesIO(ros1.read_bytes(file, size))

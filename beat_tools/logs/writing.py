@@ -6,6 +6,7 @@ import csv
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def write_csv(path: Path, rows: Iterable[Row], extra: Sequence[str] = ()) -> Pat
 def write_bag(
     path: Path, rows: Iterable[Row], storage: str = "db3", topics: Sequence[str] = ("/joy", "/odom")
 ) -> Path:
-    """Write Joy (left stick, no buttons), and Odometry to each further topic, as db3, mcap or bag."""
+    """Write Joy (left stick, no buttons), and Odometry to each further topic."""
     from rosbags import rosbag1, rosbag2
     from rosbags.typesys import Stores, get_typestore
 
@@ -36,7 +37,7 @@ def write_bag(
     encode = store.serialize_ros1 if is_ros1 else store.serialize_cdr
     plugin = rosbag2.StoragePlugin.MCAP if storage == "mcap" else rosbag2.StoragePlugin.SQLITE3
 
-    def new(name: str, *fields: object) -> object:
+    def new(name: str, *fields: Any) -> Any:  # noqa: ANN401
         return store.types[name.replace("/", "/msg/")](*fields)
 
     header = new("std_msgs/Header", *[0] * is_ros1, new("builtin_interfaces/Time", 0, 0), "odom")

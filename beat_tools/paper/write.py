@@ -44,7 +44,8 @@ def write_paper(
     text = "\n".join(
         [
             "# The papers' claims\n",
-            f"Users are simulated unless a row says people. Seed {seed}. ± is one standard error, and "
+            f"Users are simulated unless a row says people. Seed {seed}. ± is one standard "
+            "error, and "
             "one method beats another only by more than two.\n",
             *table,
         ]

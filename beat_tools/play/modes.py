@@ -110,7 +110,8 @@ def _play_trial(
             for frame in frames:
                 pilot.see(frame)
     referee = Referee(one_ball(field, BALLS[trial.ball]), rng, number)
-    title = f"{'Training' if trial.kind == sessions.TRAINING else 'Trial'} {number + 1} of {len(session.trials)}"
+    stage = "Training" if trial.kind == sessions.TRAINING else "Trial"
+    title = f"{stage} {number + 1} of {len(session.trials)}"
     session.frames.append(play_episode(window, referee, pilot, title, tick, blind=True))
     session.beliefs.append(pilot.posterior)
 

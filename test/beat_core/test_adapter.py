@@ -34,7 +34,8 @@ def test_in_closed_loop_a_novice_ends_lower_and_the_command_never_steps():
         assert change.max() <= 0.0501
         ends.append(rows[-1, 8])
 
-    assert ends[0] <= 0.63 < 0.9 <= ends[1]
+    assert ends[0] <= 0.63
+    assert ends[1] >= 0.9
 
 
 @pytest.mark.parametrize("rate", [10, 20, 200])

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from beat_core import BeatError
+from beat_core.files import shipped
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
 from beat_core.game.learned import learned_method, play_training
@@ -163,7 +164,7 @@ def test_only_frames_that_follow_each_other_are_evidence(game, rng):
     ],
 )
 def test_a_bad_map_names_its_fault(tmp_path, change, cause):
-    good = "size: [1000, 1000]\nstart: [105, 105]\ngoal: [0, 800, 150, 1000]\nwalls: [[0, 200, 800, 260]]\n"
+    good = shipped("maps", "default.yaml").read_text()
     (tmp_path / "m.yaml").write_text(good + change)
 
     with pytest.raises(BeatError, match=cause):

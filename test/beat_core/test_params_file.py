@@ -25,8 +25,14 @@ BODY = "{ros__parameters: {axis_linear: {x: 1}, scale_linear.x: 2}}"
         f"far: {{away: {BODY}}}",
         f"\ufeff# скорость 速度\r\n/a/b: {BODY}\r\n",
         f"other: {{ros__parameters: {{axis_linear.x: 4}}}}\nbeat_node: {BODY}",
-        f"/r/teleop_twist_joy_node: {{ros__parameters: {{axis_linear.x: 4}}}}\nteleop_twist_joy_node: {BODY}",
-        "a: {ros__parameters: {axis_linear.x: 1, scale_linear.x: 9}}\nbeat_node: {ros__parameters: {scale_linear.x: 2}}",
+        (
+            "/r/teleop_twist_joy_node: "
+            f"{{ros__parameters: {{axis_linear.x: 4}}}}\nteleop_twist_joy_node: {BODY}"
+        ),
+        (
+            "a: {ros__parameters: {axis_linear.x: 1, scale_linear.x: 9}}\nbeat_node: "
+            "{ros__parameters: {scale_linear.x: 2}}"
+        ),
         "a: {ros__parameters: {axis_linear: {x: 1}, axis_linear: {y: -1}, scale_linear.x: '2e0'}}",
         "axis_linear: 1\nscale_linear: 2",
     ],

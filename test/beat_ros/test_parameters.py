@@ -119,8 +119,10 @@ def test_the_message_type_can_be_changed_while_driving(rig):
 
 def test_the_one_teleop_section_is_used_whatever_its_key_and_slips_are_reported(rig, tmp_path):
     (tmp_path / "p.yaml").write_text(
-        "teleop_twist_joy_node:\n  ros__parameters: {axis_linear: 1, axis_angular: 0, scale_linear.x: 1, "
-        "axis_linear.y: 2, scale_linear.y: 1, enable_button: 0, enable_turbo_button: 1, scale_angular.yaw: -1, mdoe: x}"
+        "teleop_twist_joy_node:\n  ros__parameters: {axis_linear: 1, axis_angular: 0, "
+        "scale_linear.x: 1, "
+        "axis_linear.y: 2, scale_linear.y: 1, enable_button: 0, enable_turbo_button: 1, "
+        "scale_angular.yaw: -1, mdoe: x}"
     )
     rig.start({"mode": "fixed"}, [tmp_path / "p.yaml"])
 

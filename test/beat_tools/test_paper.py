@@ -10,9 +10,10 @@ def test_the_paper_is_recomputed_and_says_where_a_claim_fails(beat, tmp_path):
 
     with (tmp_path / "claims.csv").open(encoding="utf-8") as file:
         verdicts = {claim: verdict for claim, _, verdict in csv.reader(file)}
+    static = "Published BEAT beats the best static speed in a diverse population"
     for claim, verdict in {
         "Larger balls do best at lower speeds (optimal)": "holds",
-        "Published BEAT beats the best static speed in a diverse population (optimal)": "does not hold",
+        f"{static} (optimal)": "does not hold",
         "Ours: the default beats published BEAT (astar)": "holds",
         "The true type's log odds grow at the KL rate (optimal)": "holds",
         "In the trap, only exploration finds the type": "holds",

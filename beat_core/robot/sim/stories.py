@@ -1,4 +1,4 @@
-"""Test-bed trials in which something changes: who drives, how well, or what the robot has learned."""
+"""Trials in which something changes: who drives, how well, or what the robot has learned."""
 
 from __future__ import annotations
 

@@ -165,7 +165,7 @@ class Yardstick:
         return Score(
             Estimate.of(outcome.loss),
             ratio(saved, gap) if gap.mean() > NO_GAP * self.single.loss.mean() else None,
-            Estimate.of((outcome.loss > HARM * self.single.loss) * 1.0),
+            Estimate.of((outcome.loss > HARM * self.single.loss).astype(float)),
             ratio(outcome.loss - self.top.loss, self.top.loss),
             float(1000 * outcome.collisions.sum() / outcome.metres.sum()),
             float(60 * outcome.switches.sum() / outcome.seconds.sum()),

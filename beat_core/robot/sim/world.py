@@ -115,7 +115,9 @@ class World:
         self.offset, self.heading = self.offset * keep, self.heading * keep
 
     def _towards(self, value: Floats, command: Floats, most: Floats | float) -> Floats:
-        return value + np.minimum(np.maximum((command - value) * self._follow, -most), most)
+        return np.asarray(
+            value + np.minimum(np.maximum((command - value) * self._follow, -most), most)
+        )
 
     def _measure(self, command: Floats, along: Floats) -> None:
         spin, sill, blank = self._dice.uniform(3)
