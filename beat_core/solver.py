@@ -6,7 +6,8 @@
   evaluated by a banded LU.
 * Where value has far to travel, as in a maze: Gauss-Seidel value iteration. States are coloured
   by their number of steps from the goal, modulo the number of colours, and each colour is updated
-  by one sparse product. A sweep then carries value as many steps as there are colours.
+  by one sparse product. A sweep then carries value as many steps as there are colours. States that
+  have settled are left out until a last sweep of them all.
 """
 
 from __future__ import annotations
@@ -22,6 +23,8 @@ from beat_core.mdp import MDP, ROUNDING
 MAX_SWEEPS = 50_000
 MAX_BANDWIDTH = 12
 MAX_COLOURS = 32
+CHECK_EVERY = 3  # sweeps
+LEAP = 0.6  # sweeps to extrapolate at each check
 PROBE_SWEEPS = 6  # enough to see whether states mix quickly
 SLOW_MIXING = 0.8  # a sweep leaves more than this share of the residual's span
 LAYERED_FROM = 2000  # states; below it, colouring costs more than it saves
@@ -88,7 +91,7 @@ def _policy_iteration(mdp: MDP, tolerance: float) -> Floats:
                 return exact  # `tolerance` is finer than floating point
             values = exact
         else:
-            enough = max((high - low) * 0.03, tolerance / gain)
+            enough = max((high - low) * 0.1, tolerance / gain)
             values, slow = _evaluate_partly(chain, better, enough)
             if slow and round_ == 0 and mdp.states >= LAYERED_FROM:
                 depth = _depth(mdp)
@@ -114,7 +117,7 @@ def _evaluate_partly(chain: MDP, values: Floats, enough: float) -> tuple[Floats,
     matrix, loss = chain.transitions, chain.loss[0]
     matrix.data *= chain.discount
     span = np.inf
-    for sweeps in (2, 2, 2, PROBE_SWEEPS):
+    for sweeps in (4, PROBE_SWEEPS):
         for _ in range(sweeps):
             before, values = values, matrix @ values
             values += loss
@@ -153,35 +156,62 @@ def _gauss_seidel(
     mdp: MDP, tolerance: float, depth: Ints, sweeps: int = MAX_SWEEPS
 ) -> tuple[Floats, bool]:
     """Return the values after at most `sweeps`, and whether they are within the tolerance."""
-    actions, states = mdp.loss.shape
-    colours = int(np.clip(np.sqrt(states) / 16, 1, MAX_COLOURS))
-    colour = (depth % colours).astype(np.int8)
-    blocks = []
-    for members in (np.flatnonzero(colour == c) for c in range(colours)):
-        matrix = mdp.transitions[np.add.outer(states * np.arange(actions), members).ravel()]
-        matrix.data *= mdp.discount
-        blocks.append((members, matrix, np.ascontiguousarray(mdp.loss[:, members])))
-
-    # The error is at most a sweep's change times the number of steps still to come.
-    smallest = np.abs(mdp.loss[mdp.loss != 0]).min(initial=np.inf)
-    values = np.zeros(states)
+    values = np.zeros(mdp.states)
     if mdp.discount < 1:  # from above, so that no action looks good for being unexplored
         forever = mdp.loss.min(axis=0) / (1 - mdp.discount)
         values = np.where(depth == 0, forever, forever.max())
-    for _ in range(sweeps):
+    smallest = np.abs(mdp.loss).min(initial=np.inf, where=mdp.loss != 0)
+    untouched, unchecked = depth > 0, CHECK_EVERY - 1
+    least = np.inf
+    sweep = everything = _Sweep(mdp, np.arange(mdp.states), depth)
+    for _ in range(0, sweeps, CHECK_EVERY):
+        for _ in range(unchecked):
+            sweep.update(values)
         before = values.copy()
-        for members, matrix, loss in blocks:
+        sweep.update(values)
+        step = values - before
+        change, largest = np.abs(step), np.abs(values).max()
+        # The error is at most a whole sweep's change times the number of steps still to come.
+        steps = 1 / (1 - mdp.discount) if mdp.discount < 1 else max(largest / smallest, 1)
+        enough = max(tolerance / steps, 4 * np.spacing(largest))
+        if change.max() <= enough:
+            if sweep is everything:
+                return values, True
+            sweep, unchecked = everything, 0
+            continue
+        unchecked, total = CHECK_EVERY - 1, change.sum()
+        if total < 0.9 * least:  # while that pays, go on as if for more sweeps alike
+            values += LEAP * step
+            least = total
+        moving = change > enough / 3
+        untouched &= ~moving
+        if np.count_nonzero(moving | untouched) < 0.45 * sweep.states > LAYERED_FROM:
+            sweep = _Sweep(mdp, np.flatnonzero(moving | untouched), depth)
+    return values, False
+
+
+class _Sweep:
+    """Updates some of an MDP's states in place, colour by colour."""
+
+    def __init__(self, mdp: MDP, states: Ints, depth: Ints) -> None:
+        self.states, self._slip, self._actions = len(states), mdp.slip, len(mdp.loss)
+        colours = int(np.clip(np.sqrt(len(states)) / 28, 1, MAX_COLOURS))
+        colour = depth[states] % colours
+        first_rows = mdp.states * np.arange(self._actions)
+        self._blocks = []
+        for members in (states[colour == c] for c in range(colours)):
+            matrix = mdp.transitions[np.add.outer(first_rows, members).ravel()]
+            if mdp.discount < 1:
+                matrix.data *= mdp.discount
+            self._blocks.append((members, matrix, mdp.loss.take(members, axis=1)))
+
+    def update(self, values: Floats) -> None:
+        slip, each = self._slip, self._slip / self._actions
+        for members, matrix, loss in self._blocks:
             q = (matrix @ values).reshape(loss.shape)
             q += loss
             best = np.minimum.reduce(q)
-            if mdp.slip:
-                best *= 1 - mdp.slip
-                best += np.add.reduce(q) * (mdp.slip / actions)
+            if slip:
+                best *= 1 - slip
+                best += np.add.reduce(q) * each
             values[members] = best
-        before -= values
-        change = max(before.max(), -before.min())
-        largest = max(values.max(), -values.min())
-        steps = 1 / (1 - mdp.discount) if mdp.discount < 1 else largest / smallest
-        if change * steps < tolerance or change <= 4 * np.spacing(largest):
-            return values, True
-    return values, False

@@ -24,6 +24,11 @@ from beat_core.names import SIM_NAMESPACE
 from beat_core.parameters import Parameter, Value
 from beat_core.robot.params_file import EVERY_NODE, Section, read_sections
 
+try:
+    from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
+
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SENSOR = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)  # hears either kind
 RELIABLE = QoSProfile(depth=10)
@@ -44,6 +49,18 @@ class BaseNode(Node):  # type: ignore[misc]
     def every(self, seconds: float, callback: Callable[[], None]) -> Any:  # noqa: ANN401
         """Return a timer on the steady clock, which runs even when simulated time stands still."""
         return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def quiet_publisher(self, kind: type, topic: str, qos: QoSProfile) -> Any:  # noqa: ANN401
+        """Return a publisher with no QoS event handler, each of which slows every spin."""
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        return self.create_publisher(kind, topic, qos, event_callbacks=quiet)
+
+    def quiet_subscription(
+        self, kind: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile
+    ) -> Any:  # noqa: ANN401
+        """Return a subscription with no QoS event handler."""
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return self.create_subscription(kind, topic, callback, qos, event_callbacks=quiet)
 
     def declare(
         self, table: Mapping[str, Parameter], value: Callable[[str], Value], *, live: bool

@@ -47,12 +47,12 @@ class Outputs:
         self.cmd_vel: Any = None
         self._message = TwistStamped()  # reused: building one costs more than publishing it
         self._stamped = False
-        self._sensitivity = node.create_publisher(Float64, "~/sensitivity", LATCHED)
-        self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._sensitivity = node.quiet_publisher(Float64, "~/sensitivity", LATCHED)
+        self._diagnostics = node.quiet_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
         self._warned: dict[str, float] = {}
         if typed:
-            self._belief = node.create_publisher(typed.Belief, "~/belief", LATCHED)
-            self._change = node.create_publisher(
+            self._belief = node.quiet_publisher(typed.Belief, "~/belief", LATCHED)
+            self._change = node.quiet_publisher(
                 typed.SensitivityChange, "~/sensitivity_change", RELIABLE
             )
 

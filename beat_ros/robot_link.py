@@ -20,7 +20,8 @@ from beat_ros.base import RELIABLE, SENSOR, BaseNode
 from beat_ros.keeper import Keeper
 from beat_ros.outputs import STATUS_EVERY, Belief, Outputs, six_of
 
-TICK = 0.1  # seconds
+TICK = 0.15  # seconds
+TICK_WITH_JOY = 0.09  # while Joy flows it brings the ticks along, which saves waking for them
 NOTICEABLE = 0.005  # a ramp's progress is published in steps of this
 
 
@@ -36,16 +37,16 @@ class RobotLink:
         self._teleop = self._core.teleop
         self._clock = node.get_clock()
         self._shown: Settings | None = settings
-        self._published = self._status_at = -math.inf
+        self._published = self._status_at = self._ticked_at = -math.inf
         self._optional: list[Any] = []
         self._feedback: Any = None
         self._wiring = wiring.Wiring(node)
         wiring.check_topic_names(node, settings)
         self._connect(settings)
         self._publish_sensitivity()
-        node.create_subscription(Joy, "joy", self._on_joy, RELIABLE)
-        node.create_subscription(Odometry, "odom", self._on_odom, SENSOR)
-        node.create_subscription(Bool, "collision", self._on_collision, SENSOR)
+        node.quiet_subscription(Joy, "joy", self._on_joy, RELIABLE)
+        node.quiet_subscription(Odometry, "odom", self._on_odom, SENSOR)
+        node.quiet_subscription(Bool, "collision", self._on_collision, SENSOR)
         self._timer = node.every(TICK, self._on_tick)
 
     @property
@@ -83,7 +84,9 @@ class RobotLink:
         now = time.monotonic()
         self._outputs.command(self._teleop.joy(now, message.axes, message.buttons))
         self._core.after_joy(now, self._node_time(now), message.buttons)
-        if abs(self._teleop.scale - self._published) > NOTICEABLE:
+        if now - self._ticked_at > TICK_WITH_JOY or self._teleop.deadline < self._ticked_at + TICK:
+            self._on_tick()
+        elif abs(self._teleop.scale - self._published) > NOTICEABLE:
             self._publish_sensitivity()
 
     def _on_odom(self, message: Odometry) -> None:
@@ -108,7 +111,7 @@ class RobotLink:
             self._feedback.publish(JoyFeedback(type=JoyFeedback.TYPE_RUMBLE, intensity=intensity))
 
     def _on_tick(self) -> None:
-        now = time.monotonic()
+        now = self._ticked_at = time.monotonic()
         self._outputs.command(self._teleop.tick(now))
         self._core.tick(now, self._node_time(now), model_learned=self._keeper.poll())
         if self._teleop.scale != self._published:
@@ -121,9 +124,8 @@ class RobotLink:
             self._publish_status(now)
         # Wake exactly at the joystick's deadline, if that comes before the next tick.
         period = round(1e9 * min(max(self._teleop.deadline - now, 0.002), TICK))
-        if period != self._timer.timer_period_ns:
-            self._timer.timer_period_ns = period
-            self._timer.reset()
+        self._timer.timer_period_ns = period
+        self._timer.reset()
 
     def _node_time(self, now: float) -> float:
         """Return simulated time if it is in use; else steady time, which no one can set."""
@@ -168,7 +170,7 @@ class RobotLink:
         ):
             if settings[name]:
                 self._optional.append(
-                    node.create_subscription(kind, settings[name], callback, SENSOR)
+                    node.quiet_subscription(kind, settings[name], callback, SENSOR)
                 )
         if self._feedback:
             node.destroy_publisher(self._feedback)

@@ -94,11 +94,13 @@ def until_precise(
     """Run parts, a round at a time, until `error` of them all is at most 1."""
     done: list[T] = []
     needed = float(at_a_time)
+
+    def report(share: float) -> None:
+        progress((len(done) + share * at_a_time) / needed)
+
     for _ in range(rounds):
         work = [(part, np.random.default_rng([seed, len(done) + n])) for n in range(at_a_time)]
-        done += run_jobs(
-            work, jobs, lambda share: progress((len(done) + share * at_a_time) / needed)
-        )
+        done += run_jobs(work, jobs, report)
         if error(done) <= 1:
             break
         needed = max(error(done) ** 2 * len(done), len(done) + at_a_time)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -16,14 +17,32 @@ Job = tuple[Any, ...]  # a function, then its arguments
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """Yield a `Progress` that appears on standard error once the work has taken a second."""
-    from tqdm import tqdm
+    start, bars = time.monotonic(), list[Any]()
 
-    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    often = 0.2 if sys.stderr.isatty() else 3.0
-    with tqdm(
-        desc=title, total=1.0, delay=1, mininterval=often, leave=False, bar_format=layout
-    ) as bar:
-        yield lambda done: bar.update(min(done, 1.0) - bar.n)
+    def report(done: float) -> None:
+        if not bars and time.monotonic() - start > 1:
+            from tqdm import tqdm
+
+            layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+            often = 0.2 if sys.stderr.isatty() else 3.0
+            bars.append(
+                tqdm(
+                    desc=title,
+                    total=1.0,
+                    initial=done,
+                    mininterval=often,
+                    leave=False,
+                    bar_format=layout,
+                )
+            )
+        for bar in bars:
+            bar.update(min(done, 1.0) - bar.n)
+
+    try:
+        yield report
+    finally:
+        for bar in bars:
+            bar.close()
 
 
 def run_jobs(work: Sequence[Job], jobs: int, progress: Progress) -> list[Any]:

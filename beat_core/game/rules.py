@@ -73,15 +73,19 @@ class Moves:
 
     def mdp(self, drift: Floats) -> MDP:
         """Return the episodic MDP over all speeds, which never mix. Nothing follows the goal."""
-        states, going = len(self.goal), ~self.goal
-        chances = np.empty(self.reached.shape)
-        chances[:] = np.multiply.outer(going, drift)
+        states = len(self.goal)
+        chances = np.tile(drift, 4 * states).reshape(self.reached.shape)
+        chances[:, self.goal] = 0
         starts = np.arange(0, chances.size + 1, len(drift), dtype=np.int32)
         matrix = sparse.csr_matrix(
             (chances.ravel(), self.reached.ravel(), starts), (4 * states, states)
         )
-        loss = (STEP_LOSS + COLLISION_LOSS * (self.collides @ drift)) * going
-        return MDP(matrix, loss, slip=self.ball.slip * 4 / 3)
+        return MDP(matrix, self.loss(drift), slip=self.ball.slip * 4 / 3)
+
+    def loss(self, drift: Floats) -> Floats:
+        """Return the expected loss of taking each heading, shape (4, S)."""
+        collides = np.einsum("hsd,d->hs", self.collides, drift)
+        return np.asarray((STEP_LOSS + COLLISION_LOSS * collides) * ~self.goal)
 
     def at_start(self, values: Floats) -> Floats:
         """Return a value of each state at the start cell, speed by speed."""

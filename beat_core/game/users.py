@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -22,12 +23,18 @@ TIE = 1e-9
 WARY_OF = 20  # the A* user keeps this much further from walls than it must
 
 
-class Play(NamedTuple):
-    """How a user plays one ball under one drift."""
+@dataclass(frozen=True)
+class Play:
+    """How a user plays one ball under one drift. With no route, they play optimally."""
 
     mdp: MDP
-    chosen: Bools  # the headings that tie for best, shape (4, S)
     values: Floats  # the loss to come, shape (S,)
+    route: Bools | None = None
+
+    @cached_property
+    def chosen(self) -> Bools:
+        """The headings that tie for best, shape (4, S)."""
+        return _best(self.mdp.q_values(self.values)) if self.route is None else self.route
 
     @property
     def chain(self) -> MDP:
@@ -42,18 +49,15 @@ def plays(moves: Moves, user: str, drifts: Sequence[Floats], tolerance: float) -
     route = _cheapest_route(moves) if user == "astar" else None
     for drift in drifts:
         mdp = moves.mdp(drift)
-        if route is None:
-            values = solve(mdp, tolerance, moves.depth)
-            yield Play(mdp, _best(mdp.q_values(values)), values)
-        else:
-            yield Play(mdp, route, solve(_chain(mdp, route), tolerance, moves.depth))
+        followed = mdp if route is None else _chain(mdp, route)
+        yield Play(mdp, solve(followed, tolerance, moves.depth), route)
 
 
 def loss_table(
     field: Field,
     user: str,
     drifts: Sequence[Floats],
-    tolerance: float = 1e-4,
+    tolerance: float = 1e-3,
     progress: Progress = silent,
 ) -> Floats:
     """Return the expected loss from the start, ball by speed, averaged over the drifts."""

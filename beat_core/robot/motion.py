@@ -10,6 +10,7 @@ from beat_core.robot.limits import TICK
 STALE_AFTER = 1.1  # seconds without a message
 BLOCK = 8  # ticks over which twist and pose are compared
 DOUBT = 3 * BLOCK  # ticks of distrust after a jump, a freeze or a change of source
+STRIKES = 3  # blocks that must disagree in a row, since one will whenever either is late
 FORGIVEN_AFTER = 75  # blocks in motion for which a wrong twist must agree again
 
 # One message: time of arrival, x, y, yaw, and the twist forward and leftward.
@@ -82,13 +83,16 @@ class MotionMonitor:
         if jumped or frozen:
             self._doubt = DOUBT
             return
-        moving = speed > 0.05 * self._max_speed
-        if moving and math.dist(by_pose, by_twist) > 0.6 * speed + 0.03 * self._max_speed:
+        moving, claimed = speed > 0.05 * self._max_speed, math.hypot(*by_twist)
+        if speed > 0.3 * self._max_speed and claimed < 0.05 * speed:
+            self._doubt += not self._wrong  # one tick drops a stall in hand
+        # A twist that claims more than the pose is wheels spinning, or merely late.
+        if moving and claimed < 1.3 * speed and math.dist(by_pose, by_twist) > 0.6 * speed:
             self._strikes += 1
         else:
             self._strikes = 0
             self._wrong -= moving and self._wrong > 0
-        if self._strikes >= 2:  # one block disagrees whenever the pose is a little late
+        if self._strikes >= STRIKES:
             self._doubt = 0 if self._wrong else DOUBT
             self._wrong = FORGIVEN_AFTER
         if self._wrong:

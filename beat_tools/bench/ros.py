@@ -57,13 +57,28 @@ class _Subject:
 
     def first_command(self) -> float:
         """Return the seconds from its start until it answers."""
-        while math.isinf(self.ask(0.0, 0.0, patience=0.005)):
+        while math.isinf(self._exchange(0.0, 0.0, patience=0.005)):
             if time.perf_counter() - self._start > 30:
                 raise BeatError("the node under test did not answer within 30 s")
-        return self._answered_at - self._start
+        seconds = self._answered_at - self._start
+        self._drain()
+        return seconds
 
-    def ask(self, forward: float, steer: float, patience: float = 0.2) -> float:
+    def _drain(self) -> None:
+        """Take late answers out of the way, so that none passes for the next one."""
+        last = None
+        while last != self._answered_at:
+            last = self._answered_at
+            self._executor.spin_once(0.1)
+
+    def ask(self, forward: float, steer: float) -> float:
         """Send Joy, and return the seconds until the command is back."""
+        seconds = self._exchange(forward, steer, patience=0.2)
+        if math.isinf(seconds):
+            self._drain()
+        return min(seconds, 0.2)
+
+    def _exchange(self, forward: float, steer: float, patience: float) -> float:
         joy = Joy(axes=[steer, forward])
         sent = time.perf_counter()
         self._joy.publish(joy)
@@ -123,8 +138,10 @@ def node(rng: np.random.Generator) -> Iterator[Row]:
 
     rows, latencies = sample_rows(rng, SECONDS / 60).tolist(), list[float]()
     with _subjects(True, False) as subjects:
-        for subject in subjects * 2:
+        for subject in subjects:
             subject.first_command()
+        for subject in subjects:
+            subject.ask(0.0, 0.0)  # ours has timed out meanwhile, and needs a centred stick
         cpu, start = [subject.cpu() for subject in subjects], time.perf_counter()
         for t, forward, steer, *odometry in rows:
             for turn, subject in enumerate(subjects):

@@ -80,7 +80,7 @@ def _peer_table(k: int) -> Floats:
     field, drift, table = load_field(), drift_of(4), []
     for ball in TYPES:
         moves = Moves(field, ball)
-        cells, loss = len(moves.cells), ball.happens @ moves.mdp(drift).loss
+        cells, loss = len(moves.cells), ball.happens @ moves.loss(drift)
         for speed in range(len(SPEEDS)):
             mine = slice(speed * cells, (speed + 1) * cells)
             reached, goal = moves.reached[:, mine].swapaxes(0, 1) - mine.start, moves.goal[mine]

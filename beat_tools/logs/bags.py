@@ -12,6 +12,7 @@ from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
 from beat_core.errors import BeatError
+from beat_core.robot.limits import TICK
 from beat_core.robot.motion import yaw_of
 from beat_core.robot.teleop import Teleop
 from beat_tools.logs.source import Sink, Source, Span
@@ -88,12 +89,17 @@ def _decoded(
     path: Path,
     warnings: list[str],
 ) -> Iterator[tuple[str, float, Any]]:
-    start = None
+    """Yield each role, time and message; None for odometry that comes too soon to be sampled."""
+    start, odom_due = None, -math.inf
     try:
         for topic, nanoseconds, raw in records:
             if role := roles.get(topic):
                 start = nanoseconds if start is None else start
-                yield role, (nanoseconds - start) / 1e9, decode(raw, TYPES[role])
+                t = (nanoseconds - start) / 1e9
+                wanted = role != "odom" or t >= odom_due
+                if wanted and role == "odom":
+                    odom_due = t + TICK / 2
+                yield role, t, decode(raw, TYPES[role]) if wanted else None
     except Exception as error:  # noqa: BLE001 - damage shows itself in any way at all
         if start is None:
             raise BeatError(f"{path} is damaged: {error}") from None
@@ -116,6 +122,8 @@ def _feed(
             teleop.steer(t, message.axes.tolist(), message.buttons.tolist())
             forward, steer, strafe = teleop.mapping.in_plane(teleop.stick)
             sink.joy(t, forward, steer, strafe, scale, in_control=not teleop.turbo)
+        elif message is None:
+            pass
         elif role == "odom":
             pose, twist = message.pose.pose, message.twist.twist
             at, linear = pose.position, twist.linear

@@ -41,15 +41,11 @@ def write_paper(
     with (folder / "claims.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(rows)
     table = [f"| {' | '.join(row)} |" for row in (rows[0], ("---",) * 3, *rows[1:])]
-    text = "\n".join(
-        [
-            "# The papers' claims\n",
-            f"Users are simulated unless a row says people. Seed {seed}. ± is one standard "
-            "error, and "
-            "one method beats another only by more than two.\n",
-            *table,
-        ]
+    method = (
+        f"Users are simulated unless a row says people. Seed {seed}. ± is one standard error, "
+        "and one method beats another only by more than two."
     )
+    text = "\n".join(["# The papers' claims", "", method, "", *table])
     pictures = "".join(f"\n![{name}]({name}.png)\n" for name in figures)
     (folder / "claims.md").write_text(f"{text}\n{pictures}", encoding="utf-8")
     return f"{text}\n\nWrote {len(figures)} figures, their CSV files and claims.md to {folder}"

@@ -114,6 +114,7 @@ NO_COLLISION = {
     "base that ramps": lambda: scripted(ramping_base, 60),
     "twist always zero": lambda: edited(V, 1e-12, 0),
     "twist that drops out": lambda: edited(V, 0.0, 10, 12),
+    "twist that drops out briefly": lambda: edited(V, 0.0, 10, 10.9),
     "twist in the world frame": world_frame_twist,
     "odometry that resets": odometry_reset,
     "odometry that stops": lambda: edited(V, math.nan, 10, 15),
@@ -124,6 +125,14 @@ NO_COLLISION = {
 @pytest.mark.parametrize("case", NO_COLLISION)
 def test_no_stall_comes_from(case):
     assert replayed(NO_COLLISION[case]()).events == 0
+
+
+@pytest.mark.parametrize("column", [V, X])
+def test_a_twist_or_a_pose_that_is_late_hides_no_stall(column):
+    rows = scripted(crashing, 60)
+    rows[10:, column] = rows[:-10, column].copy()
+
+    assert replayed(rows).events == 5
 
 
 def test_a_dead_twist_gives_way_to_the_pose():
