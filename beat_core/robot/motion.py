@@ -37,7 +37,7 @@ class MotionMonitor:
         self._start: Odom | None = None  # of this block
         self._ticks = self._doubt = self._wrong = self._strikes = 0
         self._forward = self._left = 0.0  # the twist, summed over this block
-        self._pose_works = False
+        self._pose_works, self._last_speed = False, 0.0
 
     @property
     def uses_pose(self) -> bool:
@@ -84,7 +84,8 @@ class MotionMonitor:
             self._doubt = DOUBT
             return
         moving, claimed = speed > 0.05 * self._max_speed, math.hypot(*by_twist)
-        if speed > 0.3 * self._max_speed and claimed < 0.05 * speed:
+        going_on, self._last_speed = moving and 0.8 < self._last_speed / speed < 1.25, speed
+        if going_on and claimed < 0.05 * speed:
             self._doubt += not self._wrong  # one tick drops a stall in hand
         # A twist that claims more than the pose is wheels spinning, or merely late.
         if moving and claimed < 1.3 * speed and math.dist(by_pose, by_twist) > 0.6 * speed:
