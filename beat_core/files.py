@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import tempfile
+import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -39,10 +39,15 @@ class _Loader(yaml.SafeLoader):
         return mapping
 
 
+def at_home(path: str | Path) -> Path:
+    """Expand a leading ~, which no shell has done for a path from a parameter file."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's raises on an unknown user
+
+
 def read_yaml(path: str | Path) -> dict[str, Any]:
     """Return the mapping that a YAML file holds."""
     try:
-        with Path(path).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
+        with at_home(path).open(encoding="utf-8-sig", errors="replace") as file:
             text = file.read(MAX_YAML_BYTES + 1)
     except OSError as error:
         raise BeatError(f"cannot read {path}: {error.strerror}") from None
@@ -62,17 +67,18 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Yield a file, private to the user, that replaces `path` whole or not at all."""
-    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
+def replacing(path: Path, *, private: bool = False) -> Iterator[IO[bytes]]:
+    """Yield a file that replaces `path` whole or not at all."""
+    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
+    handle = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
     try:
         with os.fdopen(handle, "wb") as file:
             yield file
             file.flush()
             os.fsync(handle)
-        Path(temporary).replace(path)
+        temporary.replace(path)
     finally:
-        Path(temporary).unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         os.fsync(folder)
@@ -80,9 +86,11 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         os.close(folder)
 
 
-def write_arrays(path: str | Path, kind: str, arrays: Mapping[str, Any]) -> None:
+def write_arrays(
+    path: str | Path, kind: str, arrays: Mapping[str, Any], *, private: bool = True
+) -> None:
     """Write an .npz file that says which kind of thing it holds, and in which format."""
-    with replacing(Path(path).expanduser()) as file:
+    with replacing(at_home(path), private=private) as file:
         np.savez_compressed(file, kind=kind, version=FORMAT_VERSION, **arrays)
 
 
@@ -94,7 +102,7 @@ def read_arrays(path: str | Path, kind: str, build: Callable[[Mapping[str, Any]]
         NewerFormatError: A later release wrote it.
         BeatError: It is damaged, or holds something else.
     """
-    with Path(path).expanduser().open("rb") as file:
+    with at_home(path).open("rb") as file:
         try:
             with np.lib.npyio.NpzFile(file) as arrays:
                 if sum(part.file_size for part in zipfile.ZipFile(file).filelist) > MAX_ARRAY_BYTES:

@@ -154,7 +154,7 @@ def split_arguments(argv: Sequence[str], name: str) -> tuple[list[Section], list
     parser.add_argument(
         "-p", "--param", dest="sources", action="append", type=assignment, metavar="NAME:=VALUE"
     )
-    known, rest = parser.parse_known_args(argv)
+    known, rest = parser.parse_known_args([word for word in argv if word != "--"])
     sources = (read_sections(s) if isinstance(s, str) else s for s in known.sources or [])
     return [section for source in sources for section in source], [name, *rest]
 

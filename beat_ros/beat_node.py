@@ -9,7 +9,6 @@ from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter as RosParameter
 from std_srvs.srv import Trigger
 
-from beat_core.errors import BeatError
 from beat_core.game.settings import GAME_PILOT
 from beat_core.robot.params_file import Section, read_settings
 from beat_core.robot.settings import GAME, PARAMETERS, Settings
@@ -81,7 +80,7 @@ class BeatNode(BaseNode):
             if settings != old:
                 self._link.configure(settings)
                 self._outputs.configure(settings)
-        except BeatError as error:
+        except Exception as error:  # noqa: BLE001 - anything raised here would end the node
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 

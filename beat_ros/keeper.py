@@ -10,6 +10,7 @@ import time
 import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from beat_core.arrays import Floats
 from beat_core.errors import BeatError
@@ -17,6 +18,8 @@ from beat_core.robot.limits import Limits
 from beat_core.robot.model import Model
 from beat_core.robot.profile import Profile
 from beat_core.robot.store import Drive, SavedProfile, Store, drive_id
+
+T = TypeVar("T")
 
 LEARN_ON_EXIT = 3.0  # seconds to wait; ros2 launch allows 5 before it escalates
 
@@ -42,7 +45,7 @@ class Keeper:
         """Return the store's model for such a robot."""
         store = self._store(data_dir)
         self._later(store, store.create)
-        return store.model(limits)
+        return self._attempt(store, lambda: store.model(limits))
 
     def keep_profile(self, data_dir: str, operator: str, profile: Profile) -> None:
         """Save a profile."""
@@ -60,14 +63,14 @@ class Keeper:
         self, data_dir: str, operator: str, limits: Limits, counts: Floats, *, finished: bool
     ) -> None:
         """Save the drive so far. A finished drive is learned from."""
-        store, first = self._store(data_dir), not self._drive
+        store = self._store(data_dir)
         self._drive = self._drive or drive_id(time.time(), uuid.uuid4().hex)
         drive = Drive(self._drive, operator, limits, counts)
         if finished:
             self._drive = ""
 
         def save() -> None:
-            store.check_room(int(first))
+            store.check_room()
             store.save_drive(drive)
             if finished:
                 self._unlearned.put((data_dir, limits))
@@ -117,12 +120,13 @@ class Keeper:
     def _later(self, store: Store, work: Callable[[], object]) -> None:
         self._worker.submit(self._attempt, store, work)
 
-    def _attempt(self, store: Store, work: Callable[[], object]) -> None:
+    def _attempt(self, store: Store, work: Callable[[], T]) -> T | None:
         try:
-            work()
+            return work()
         except (OSError, BeatError) as error:
             cause = getattr(error, "strerror", None) or error
             self._troubles.put(f"cannot save to {store.path}: {cause}; driving goes on")
+            return None
 
 
 def _learn_in_this_process(data_dir: str, speed: str, turn_rate: str) -> None:

@@ -18,7 +18,7 @@ def describe(
     """Declare the arguments, and start what the plan makes of them."""
 
     def nodes(context: LaunchContext) -> list[Node]:
-        given = {name: context.launch_configurations[name] for name in arguments}
+        given = context.launch_configurations
         return [_node(process, given["log_level"]) for process in plan(given)]
 
     declared = [

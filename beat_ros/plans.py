@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 
 from beat_core.errors import BeatError
-from beat_core.files import shipped
+from beat_core.files import at_home, shipped
 from beat_core.names import SIM_NAMESPACE
 from beat_core.robot.params_file import Section, read_sections, read_settings
 
@@ -93,13 +93,14 @@ def defaults(arguments: Arguments) -> dict[str, str]:
 def teleop(given: Mapping[str, str]) -> list[Process]:
     """Plan `teleop.launch.py`."""
     file, namespace = given["config_filepath"] or _preset(given["joy_config"]), given["namespace"]
-    file = str(Path(file).expanduser().absolute())
+    file = str(at_home(file).absolute())
     sections = read_sections(file)
-    prefix = f"/{namespace.strip('/')}".rstrip("/")
+    pushed = "" if namespace.startswith("/") else given.get("ros_namespace", "")
+    prefix = "".join(f"/{part}" for part in f"{pushed}/{namespace}".split("/") if part)
     read_settings(sections, f"{prefix}/beat_node")  # a bad file stops the launch, with its reason
     flags = {n: _flag(given, n) for n in ("publish_stamped_twist", "use_sim_time") if given[n]}
     remaps = {"cmd_vel": given["joy_vel"], "odom": given["odom_topic"]}
-    plan = [Process("beat_node", namespace, flags, (file,), remaps)]
+    plan = [Process("beat_node", namespace, flags, (file,), remaps, vital=False)]
     if _flag(given, "joy_node"):
         joy = JOY_DEFAULTS | _joy_section(sections, f"{prefix}/joy_node")
         if given["joy_dev"]:

@@ -14,10 +14,16 @@ from beat_core.robot.settings import Settings
 from beat_core.robot.supervisor import ODOMETRY_WAIT, Supervisor
 from beat_ros.base import BaseNode
 
+OWN_TOPICS = (
+    *("joy", "odom", "collision", "cmd_vel", "joy/set_feedback"),
+    *("~/sensitivity", "~/sensitivity_change", "~/belief"),
+    *("/diagnostics", "/parameter_events", "/rosout", "/clock"),
+)
+
 
 def check_topic_names(node: BaseNode, settings: Settings) -> None:
     """Refuse an optional topic that ROS would not accept."""
-    own = {node.resolve_topic_name(name) for name in ("joy", "odom", "cmd_vel")}
+    own = {node.resolve_topic_name(name) for name in OWN_TOPICS}
     for name in ("mux_topic", "stop_topic"):
         if topic := settings[name]:
             try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -79,28 +80,33 @@ def settings_for(limits: Limits) -> Settings:
     return Settings({AXES[X]: 1, AXES[YAW]: 0, "require_enable_button": False, **scales})
 
 
-class _Speeds:
-    """Counts measured speeds and turn rates, as they would be at sensitivity 1, in 0.01 steps."""
+class _Histograms:
+    """Counts the sizes of the command (forward, steer) and of the motion (v, omega), by 0.01."""
 
     def __init__(self) -> None:
-        self.counts, self._scale = np.zeros((2, 1000)), 1.0
+        self.counts = np.zeros((4, 1000))
 
     def joy(self, *sample: float, in_control: bool) -> None:  # noqa: ARG002
-        self._scale = sample[-1]
+        self._count(0, [value * sample[-1] for value in sample[1:3]])
 
     def odom(self, *sample: float) -> None:
-        for row, value in enumerate(sample[4:6]):
-            if 0.05 < abs(value) / self._scale < 9.99:
-                self.counts[row, round(100 * abs(value) / self._scale)] += 1
+        self._count(2, sample[4:6])
 
     def collision(self, t: float, *, touching: bool) -> None:
         pass
 
+    def _count(self, first: int, values: Sequence[float]) -> None:
+        for row, value in enumerate(values, first):
+            if 0.05 < abs(value) < 9.99:
+                self.counts[row, round(100 * abs(value))] += 1
+
 
 def guess_limits(source: Source) -> Limits:
-    """Take the 98th percentiles of a log's speed and turn rate for the robot's limits."""
-    speeds = _Speeds()
-    read_log(replace(source, settings=settings_for(Limits(1, 1))), speeds)
-    below = speeds.counts.cumsum(axis=1)
-    speed, turn = ((below >= 0.98 * below[:, -1:]).argmax(axis=1) / 100).tolist()
-    return Limits(speed or 0.5, turn or 0.5)
+    """Divide a log's speed and turn rate by its stick, each at the 95th percentile."""
+    seen = _Histograms()
+    read_log(replace(source, settings=settings_for(Limits(1, 1))), seen)
+    below = seen.counts.cumsum(axis=1)
+    command, motion = (below >= 0.95 * below[:, -1:]).argmax(axis=1).reshape(2, 2).tolist()
+    return Limits(
+        *(round(m / c, 1) or 0.1 if m and c else 0.5 for m, c in zip(motion, command, strict=True))
+    )

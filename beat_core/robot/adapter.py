@@ -82,7 +82,7 @@ class RobotAdapter:
         self._in_control = True
         self._joy_at = self._moved_at = self._next_tick = -math.inf
         self._driven_at = math.inf
-        self._recent_events = 0
+        self._recent_events = self._recent_backing = 0
 
     @property
     def level(self) -> float:
@@ -226,16 +226,21 @@ class RobotAdapter:
             else:
                 began = now - self._discretiser.stalls.age * TICK
                 self._listener.on_event(began, stalls.SIGNS[window.sign - 1])
+        self._recent_backing += window.sign == stalls.BACK_OFF and not policy.bumper
         if policy.observe(window) and self.level != self._target:
             previous, self._target = self._target, self.level
             self.changes += 1
             self._listener.on_change(Change(now, previous, self.level, self._reason(previous)))
-            self._recent_events = 0
+            self._recent_events = self._recent_backing = 0
         self._listener.on_window(now, window)
 
     def _reason(self, previous: float) -> str:
         kind, count = "bumper hit" if self.policy.bumper else "stall", self._recent_events
         seen = f"{count or 'no'} {kind}{'s' * (count != 1)} since the last change"
+        if self._recent_backing:
+            seen += (
+                f", and backed off {self._recent_backing} time{'s' * (self._recent_backing > 1)}"
+            )
         odds, level = self.policy.model.by_level(self.posterior), LEVELS.index(previous)
         if self.level < previous:
             return f"{seen}; {odds[:level].sum():.0%} likely that a slower level suits this driving"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from beat_core.robot.mapping import Six
 
-CENTRED = 0.1  # a resting stick reads less than this
+CENTRED = 0.05  # a resting stick reads less than this
 BACKLOG_GAP = 0.008  # messages closer than this, in seconds, were queued...
 BACKLOG_FOR = 0.15  # ...if they come this soon after a silence
 

@@ -74,10 +74,12 @@ class Model:
             raise ValueError("a type has no driving at some level")
         return cls(Limits(*arrays["limits"].tolist()), counts, prior)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, private: bool = False) -> None:
         """Write the model, atomically."""
         arrays = {"counts": self.counts.astype(np.float32), "prior": self.prior}
-        write_arrays(path, "model", {"limits": self.limits.pair, "levels": LEVELS, **arrays})
+        write_arrays(
+            path, "model", {"limits": self.limits.pair, "levels": LEVELS, **arrays}, private=private
+        )
 
     def for_robot(self, limits: Limits) -> Model:
         """Return this model, if it was made for such a robot."""

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
+import os
 import re
 import shutil
 import uuid
@@ -25,13 +26,14 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.errors import BeatError
-from beat_core.files import NewerFormatError, read_arrays, write_arrays
+from beat_core.files import NewerFormatError, at_home, read_arrays, write_arrays
 from beat_core.robot import tally
 from beat_core.robot.limits import Limits
 from beat_core.robot.model import Model
 from beat_core.robot.profile import Profile
 
 MAX_DRIVES = 100_000  # 50 a day for five years, in about 400 MB
+MODEL_NAME = re.compile(r"(\d+\.\d+)x(\d+\.\d+)(\.previous)?\.npz")
 DRIVE_ID = re.compile(r"[0-9a-f]{32}")
 
 
@@ -92,7 +94,7 @@ class Store:
     """One `data_dir`. Writes raise OSError when the disk refuses them."""
 
     def __init__(self, path: str | Path, report: Callable[[str], object]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = at_home(path)
         self._report = report
 
     def create(self) -> None:
@@ -134,7 +136,9 @@ class Store:
 
     def check_room(self, drives: int = 1) -> None:
         """Refuse to grow past the cap."""
-        if len(self.drive_files()) + drives > MAX_DRIVES:
+        folders = self.path.glob("operators/*/drives")
+        # One call a folder, since a node's command path waits whenever this thread runs Python.
+        if sum(len(os.listdir(folder)) for folder in folders) + drives > MAX_DRIVES:  # noqa: PTH208
             raise BeatError(
                 f"{self.path} is full at {MAX_DRIVES} drives: forget operators, or start another"
             )
@@ -177,14 +181,12 @@ class Store:
         """Make a model the current one, and keep the one that it replaces."""
         for keep, previous in ((replaces, True), (model, False)):
             path = self._model_file(model.limits, previous=previous)
-            keep.save(self._cleared(path, Model))
+            keep.save(self._cleared(path, Model), private=True)
 
     def model_limits(self) -> list[Limits]:
         """Return the robots for which there is a learned model."""
-        names = (
-            re.fullmatch(r"([\d.]+)x([\d.]+)\.npz", p.name) for p in self.path.glob("models/*")
-        )
-        return sorted((Limits(float(n[1]), float(n[2])) for n in names if n), key=str)
+        names = (MODEL_NAME.fullmatch(path.name) for path in self.path.glob("models/*"))
+        return sorted({Limits(float(name[1]), float(name[2])) for name in names if name}, key=str)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -45,6 +45,8 @@ def test_a_refused_change_gives_its_reason_and_changes_nothing(rig, tmp_path):
         ("model", "game", "start-up"),
         ("model", str(tmp_path / "slow.npz"), "is for 0.2 m/s"),
         ("model", str(tmp_path / "none.npz"), "cannot read"),
+        ("model", "~nobody_at_all/m.npz", "cannot read"),
+        ("mux_topic", "/diagnostics", "uses already"),
         ("mux_topic", "not a topic", "topic name"),
         ("stop_topic", "odom", "uses already"),
     ]
