@@ -48,7 +48,7 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
     """Return the mapping that a YAML file holds."""
     try:
         with at_home(path).open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MAX_YAML_BYTES + 1)
+            text = file.read(MAX_YAML_BYTES + 1).replace("\N{NO-BREAK SPACE}", " ")
     except OSError as error:
         raise BeatError(f"cannot read {path}: {error.strerror}") from None
     if len(text) > MAX_YAML_BYTES:

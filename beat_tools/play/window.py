@@ -53,8 +53,9 @@ class Window:
         self.heading: int | None = None
         self._pads: dict[int, pygame.joystick.JoystickType] = {}
         self._stick = [0.0, 0.0]
-        pygame.init()
         try:
+            for part in (pygame.display, pygame.font, pygame.joystick):  # no sound
+                part.init()
             self.surface = pygame.display.set_mode((BOARD + PANEL + 2 * MARGIN, BOARD + 2 * MARGIN))
         except pygame.error as error:
             raise BeatError(f"cannot open a window: {error}") from None

@@ -35,6 +35,7 @@ BODY = "{ros__parameters: {axis_linear: {x: 1}, scale_linear.x: 2}}"
         ),
         "a: {ros__parameters: {axis_linear: {x: 1}, axis_linear: {y: -1}, scale_linear.x: '2e0'}}",
         "axis_linear: 1\nscale_linear: 2",
+        "axis_linear:\N{NO-BREAK SPACE}1\nscale_linear: 2",
     ],
 )
 def test_every_form_of_file_gives_the_same_settings(read, text):

@@ -32,7 +32,6 @@ class Player:
             pygame.event.post(pygame.event.Event(pygame.QUIT) if quits else self.event)
 
         monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-        monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
         monkeypatch.setattr(Window, "draw", watch)
 
 

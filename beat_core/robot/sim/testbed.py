@@ -26,6 +26,7 @@ from beat_core.robot.starter import training_tallies
 
 HARM = 1.05  # an operator is harmed by a loss this many times that at the best single level
 NO_GAP = 0.002  # a gap below this share of the loss is not worth a percentage
+PUBLISHED_PERIOD = 10  # steps; with k = 1 it would jump about after every dwell
 METHODS = ("adapter", "five types", "published BEAT", "down on stall")
 
 
@@ -132,9 +133,8 @@ class Trial:
         if method == "five types":
             training = training_tallies(model.limits, rng, 300, self.seconds, MAIN_LEVELS)
             return FiveTypes(training, model.limits.max_speed, self.lanes)
-        policy = Policy(
-            model, Options("default" if method == "adapter" else "beat"), self.lanes, rng
-        )
+        options = Options() if method == "adapter" else Options("beat", PUBLISHED_PERIOD)
+        policy = Policy(model, options, self.lanes, rng)
         policy.bumper = self.case.bumper
         return policy
 
