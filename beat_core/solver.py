@@ -76,6 +76,8 @@ def _policy_iteration(mdp: MDP, tolerance: float) -> Floats:
         better = q.min(axis=0)
         change = better - values
         low, high = change.min(), change.max()
+        if round_ > 8:  # perhaps the tolerance is finer than floating point
+            tolerance = max(tolerance, 8 * gain * float(np.spacing(np.abs(better).max())))
         if gain * (high - low) < 2 * tolerance:
             if ends is None:
                 ends = (mdp.transitions @ np.ones(mdp.states)).min() < 1 - ROUNDING
@@ -87,8 +89,6 @@ def _policy_iteration(mdp: MDP, tolerance: float) -> Floats:
         chain = MDP(mdp.transitions[rows], mdp.loss.ravel()[rows][None], mdp.discount)
         exact = _evaluate_banded(chain)
         if exact is not None:
-            if np.abs(exact - values).max() <= np.spacing(np.abs(exact).max()):
-                return exact  # `tolerance` is finer than floating point
             values = exact
         else:
             enough = max((high - low) * 0.1, tolerance / gain)
@@ -134,7 +134,7 @@ def _evaluate_banded(chain: MDP) -> Floats | None:
     if np.abs(matrix.indices[: matrix.indptr[1]]).max(initial=0) > MAX_BANDWIDTH:
         return None
     offset = np.repeat(np.arange(states), np.diff(matrix.indptr)) - matrix.indices
-    below, above = offset.max(initial=0), -offset.min(initial=0)
+    below, above = offset.max(initial=1), -offset.min(initial=-1)
     if max(below, above) > MAX_BANDWIDTH:
         return None
     where = (offset + above) * states + matrix.indices

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -54,6 +56,15 @@ def test_any_small_problem_is_solved(seed, states, discount, ends):
     mdp = MDP.of(list(going_on * rng.dirichlet(np.full(states, 0.1), (3, states))), loss, discount)
 
     assert solve(mdp, 1e-5) == pytest.approx(by_plain_iteration(mdp, 250), abs=1e-5)
+
+
+@pytest.mark.parametrize("family", ["random sparse", "queue"])
+def test_a_discount_next_to_one_still_ends_near_the_fixed_point(family, rng):
+    mdp = replace(FAMILIES[family](50, rng), discount=1 - 1e-7)
+
+    values = solve(mdp, 1e-9)
+
+    assert mdp.q_values(values).min(axis=0) == pytest.approx(values, rel=1e-12)
 
 
 def test_an_episode_that_never_ends_is_refused():
