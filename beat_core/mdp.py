@@ -29,12 +29,14 @@ class MDP:
         discount: In (0, 1]; 1 makes the problem episodic.
         slip: Probability that a uniformly drawn action happens in place of the chosen one.
             Stating it here keeps `transitions` A times sparser.
+        endless: Whether every row is known to sum to 1, which lets the solver stop sooner.
     """
 
     transitions: Sparse
     loss: Floats
     discount: float = 1.0
     slip: float = 0.0
+    endless: bool = False
 
     @classmethod
     def of(cls, transitions: Sequence[ArrayLike], loss: ArrayLike, discount: float = 1.0) -> MDP:
@@ -55,9 +57,10 @@ class MDP:
         if not 0 < discount <= 1:
             raise BeatError(f"discount must be above 0 and at most 1, not {discount}")
         stacked = sparse.vstack(matrices, format="csr")
-        if not ((stacked.data >= 0).all() and (stacked @ np.ones(states) <= 1 + ROUNDING).all()):
+        sums = stacked @ np.ones(states)
+        if not ((stacked.data >= 0).all() and (sums <= 1 + ROUNDING).all()):
             raise BeatError("transitions must be probabilities, with rows that sum to at most 1")
-        return cls(stacked, losses, discount)
+        return cls(stacked, losses, discount, endless=bool(sums.min() >= 1 - ROUNDING))
 
     @property
     def states(self) -> int:

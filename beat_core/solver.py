@@ -18,7 +18,7 @@ from scipy.sparse import csgraph
 
 from beat_core.arrays import Bools, Floats, Ints
 from beat_core.errors import BeatError
-from beat_core.mdp import MDP, ROUNDING
+from beat_core.mdp import MDP
 
 MAX_SWEEPS = 50_000
 MAX_BANDWIDTH = 12
@@ -27,7 +27,7 @@ CHECK_EVERY = 3  # sweeps
 LEAP = 0.6  # sweeps to extrapolate at each check
 PROBE_SWEEPS = 6  # enough to see whether states mix quickly
 SLOW_MIXING = 0.8  # a sweep leaves more than this share of the residual's span
-LAYERED_FROM = 2000  # states; below it, colouring costs more than it saves
+LAYERED_FROM = 500  # states; below it, colouring costs more than it saves
 
 
 def solve(mdp: MDP, tolerance: float = 1e-6, depth: Ints | None = None) -> Floats:
@@ -71,20 +71,16 @@ def _policy_iteration(mdp: MDP, tolerance: float) -> Floats:
     gain = mdp.discount / (1 - mdp.discount)
     states = np.arange(mdp.states)
     values, q = np.zeros(mdp.states), mdp.loss
-    ends: bool | None = None
     for round_ in range(MAX_SWEEPS):
         better = q.min(axis=0)
         change = better - values
         low, high = change.min(), change.max()
         if round_ > 8:  # perhaps the tolerance is finer than floating point
             tolerance = max(tolerance, 8 * gain * float(np.spacing(np.abs(better).max())))
+        if not mdp.endless:  # the end of an episode is one more state, whose value never changes
+            low, high = min(low, 0.0), max(high, 0.0)
         if gain * (high - low) < 2 * tolerance:
-            if ends is None:
-                ends = (mdp.transitions @ np.ones(mdp.states)).min() < 1 - ROUNDING
-            if ends:  # the end of an episode is one more state, whose value never changes
-                low, high = min(low, 0.0), max(high, 0.0)
-            if gain * (high - low) < 2 * tolerance:
-                return np.asarray(better + gain * (low + high) / 2)
+            return np.asarray(better + gain * (low + high) / 2)
         rows = _first_minimum(q, better) * mdp.states + states
         chain = MDP(mdp.transitions[rows], mdp.loss.ravel()[rows][None], mdp.discount)
         exact = _evaluate_banded(chain)
@@ -185,7 +181,7 @@ def _gauss_seidel(
             least = total
         moving = change > enough / 3
         untouched &= ~moving
-        if np.count_nonzero(moving | untouched) < 0.45 * sweep.states > LAYERED_FROM:
+        if np.count_nonzero(moving | untouched) < 0.45 * sweep.states > 4 * LAYERED_FROM:
             sweep = _Sweep(mdp, np.flatnonzero(moving | untouched), depth)
     return values, False
 
@@ -194,24 +190,23 @@ class _Sweep:
     """Updates some of an MDP's states in place, colour by colour."""
 
     def __init__(self, mdp: MDP, states: Ints, depth: Ints) -> None:
-        self.states, self._slip, self._actions = len(states), mdp.slip, len(mdp.loss)
-        colours = int(np.clip(np.sqrt(len(states)) / 28, 1, MAX_COLOURS))
-        colour = depth[states] % colours
-        first_rows = mdp.states * np.arange(self._actions)
+        actions, keeps = len(mdp.loss), 1 - mdp.slip
+        self.states = len(states)
+        # With Q scaled by 1 - slip, V is its least entry plus this mix of them all.
+        self._mix = np.full(actions, mdp.slip / actions / keeps) if mdp.slip else None
+        colours = int(np.clip(np.sqrt(len(states)) / 28, 2, MAX_COLOURS))
+        colour, first_rows = depth[states] % colours, mdp.states * np.arange(actions)
         self._blocks = []
         for members in (states[colour == c] for c in range(colours)):
             matrix = mdp.transitions[np.add.outer(first_rows, members).ravel()]
-            if mdp.discount < 1:
-                matrix.data *= mdp.discount
-            self._blocks.append((members, matrix, mdp.loss.take(members, axis=1)))
+            matrix.data *= keeps * mdp.discount
+            self._blocks.append((members, matrix, keeps * mdp.loss.take(members, axis=1)))
 
     def update(self, values: Floats) -> None:
-        slip, each = self._slip, self._slip / self._actions
         for members, matrix, loss in self._blocks:
             q = (matrix @ values).reshape(loss.shape)
             q += loss
             best = np.minimum.reduce(q)
-            if slip:
-                best *= 1 - slip
-                best += np.add.reduce(q) * each
+            if self._mix is not None:
+                best += self._mix @ q
             values[members] = best

@@ -46,8 +46,8 @@ class BeatNode(BaseNode):
         reading = read_settings(sections, self.get_fully_qualified_name(), GAME_PILOT)
         settings = reading.settings
         self.use_ros_parameters(reading.others)
-        self.declare(PARAMETERS, settings.__getitem__, live=True)
         self._outputs = Outputs(self)
+        self._outputs.configure(settings)
         self._link: Link
         if settings["model"] == GAME:
             from beat_ros.game_link import GameLink
@@ -57,7 +57,7 @@ class BeatNode(BaseNode):
             self._link = GameLink(self, self._outputs, settings, values)
         else:
             self._link = RobotLink(self, self._outputs, settings, self._show_parameters)
-        self._outputs.configure(settings)
+        self.declare(PARAMETERS, settings.__getitem__, live=True)  # while the topics connect
         self.add_on_set_parameters_callback(self._on_set)
         self.create_service(Trigger, "~/reset", self._on_reset)
         self.get_logger().info("; ".join([self._link.describe(), *reading.notes]))

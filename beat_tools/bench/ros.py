@@ -129,11 +129,11 @@ def _sleep_until(moment: float) -> None:
 def node(rng: np.random.Generator) -> Iterator[Row]:
     """Time the start; then drive both nodes at once, taking turns, with both topics at 50 Hz."""
     starts: dict[bool, list[float]] = {True: [], False: []}
-    for ours in (True, False) * 7:
+    for ours in (True, False) * 15:
         with _subjects(ours) as (subject,):
             starts[ours].append(subject.first_command())
     yield Row(
-        "node: start to first command", PEER, "ms", *(1e3 * np.median(s) for s in starts.values())
+        "node: start to first command", PEER, "ms", *(1e3 * np.mean(s) for s in starts.values())
     )
 
     rows, latencies = sample_rows(rng, SECONDS / 60).tolist(), list[float]()
