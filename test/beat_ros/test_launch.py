@@ -8,6 +8,7 @@ import pytest
 pytest.importorskip("rclpy")
 
 from geometry_msgs.msg import TwistStamped
+from rig import without_dds_noise
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not on the path")
 
@@ -31,7 +32,7 @@ def param(rig, verb, *words):
         *words,
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)
-    return done.stdout + done.stderr
+    return without_dds_noise(done.stdout + done.stderr)
 
 
 def test_the_selector_changes_in_mid_game(rig, small_map):
@@ -76,5 +77,6 @@ def test_a_flat_file_drives_in_a_namespace_and_its_dump_loads_back(rig, tmp_path
         for line in param(rig, "load", str(tmp_path / "dump.yaml")).splitlines()
         if "failed" in line
     ]
-    assert all("start_type_description_service" in line for line in failures)  # rclpy's own
+    # That one is rclpy's own.
+    assert [line for line in failures if "start_type_description_service" not in line] == []
     assert param(rig, "dump") == dump
