@@ -103,6 +103,7 @@ def test_a_real_joystick_rolls_the_ball_on_to_the_goal_with_markers_shown(rig, s
     node, game, pad = plan(rig, small_map, joystick="real", episodes="1", ball="5", tick="0.05")
     rig.spawn(node.command())
     process = rig.spawn(game.command())
+    rig.until(lambda: shown)  # the game waits for the first push
 
     rig.until(
         lambda: process.poll() is not None,

@@ -64,8 +64,8 @@ def test_a_burst_after_silence_is_not_acted_out(rig):
     rig.hold([0, 1])
 
     assert not any(map(any, rig.commands))
-    rig.hold([0, 1], [0])
-    assert rig.hold([0, 1])[-1] == FORWARD
+    # DDS may take seconds to repair the overflow, so keep pressing enable anew until it has.
+    rig.until(lambda: FORWARD in rig.commands, lambda: [rig.hold([0, 1], [n]) for n in (0, 1)])
 
 
 def test_release_gives_a_stop_and_then_silence_for_a_multiplexer(rig):
