@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import array
 import signal
 import sys
@@ -10,7 +9,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import rclpy
-import yaml
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
@@ -22,7 +20,8 @@ from rclpy.signals import SignalHandlerOptions
 from beat_core.errors import BeatError, suggestion
 from beat_core.names import SIM_NAMESPACE
 from beat_core.parameters import Parameter, Value
-from beat_core.robot.params_file import EVERY_NODE, Section, read_sections
+from beat_core.robot.params_file import Section
+from beat_ros.arguments import split_arguments
 
 try:
     from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
@@ -129,34 +128,6 @@ def _descriptor(parameter: Parameter, *, live: bool) -> ParameterDescriptor:
         span = FloatingPointRange(from_value=float(low), to_value=float(high))
         descriptor.floating_point_range = [span]
     return descriptor
-
-
-def split_arguments(argv: Sequence[str], name: str) -> tuple[list[Section], list[str]]:
-    """Take the parameters, in order, out of a ROS command line; return them and the rest."""
-
-    def assignment(text: str) -> list[Section]:
-        target, found, value = text.partition(":=")
-        node, _, parameter = target.rpartition(":")
-        try:
-            parsed = yaml.safe_load(value)
-        except yaml.YAMLError:
-            parsed = value
-        if not found:
-            raise argparse.ArgumentTypeError(f"'{text}' is not name:=value")
-        return [Section(f"{EVERY_NODE}/{node}", {parameter: "" if parsed is None else parsed})]
-
-    parser = argparse.ArgumentParser(
-        name,
-        usage="%(prog)s [--ros-args --params-file FILE -p NAME:=VALUE ...]",
-        allow_abbrev=False,
-    )
-    parser.add_argument("--params-file", dest="sources", action="append", metavar="FILE")
-    parser.add_argument(
-        "-p", "--param", dest="sources", action="append", type=assignment, metavar="NAME:=VALUE"
-    )
-    known, rest = parser.parse_known_args([word for word in argv if word != "--"])
-    sources = (read_sections(s) if isinstance(s, str) else s for s in known.sources or [])
-    return [section for source in sources for section in source], [name, *rest]
 
 
 def run(name: str, make: Callable[[list[Section]], BaseNode]) -> None:

@@ -72,6 +72,9 @@ class RobotAdapter:
         self.scale = self.level
         self.overridden = False
         self.events = self.changes = 0
+        self.problem = ""
+        self.problems: list[str] = []
+        self.odometry_is_useless = self.has_bumper = False
         self._listener = listener or Listener()
         self._discretiser = Discretiser(model.limits.max_speed)
         self._counts = np.zeros((1, *tally.SHAPE))

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from beat_core.errors import BeatError, suggestion
-from beat_core.files import read_yaml
 from beat_core.robot.settings import AXES, PARAMETERS, STOCK, Settings, canonical, unknown
+from beat_core.yaml_files import read_yaml
 
 MARKER = "ros__parameters"
 STOCK_NODE = "teleop_twist_joy_node"

@@ -62,7 +62,8 @@ PARAMETERS = STOCK | table(
     Parameter(
         "fixed_sensitivity",
         1.0,
-        "The sensitivity in observe and fixed modes, and where there is no odometry.",
+        "The sensitivity in observe and fixed modes, and for an unknown operator where there is "
+        "no usable odometry.",
         LOWEST_SENSITIVITY,
         1.0,
     ),
@@ -79,6 +80,14 @@ PARAMETERS = STOCK | table(
     ),
     Parameter("prior", (), "BEAT's W: one weight a type. Empty for the model's own.", 0.0, 1e9),
     Parameter("joy_timeout", 0.5, "Seconds of joystick silence before a stop; 0 for never.", 0, 10),
+    Parameter(
+        "frozen_timeout",
+        20.0,
+        "Seconds of a moving stick that never changes before the robot eases to a stop; "
+        "0 for never.",
+        0,
+        3600,
+    ),
     Parameter("publish_cmd_vel", True, "False to publish only the sensitivity."),
     Parameter("expo", 0.0, "Finer control near the centre: 0 is linear, 1 cubic.", 0.0, 1.0),
     Parameter("max_acceleration", 0.0, "In m/s²; 0 for no limit. Never delays a stop.", 0.0, 100),
@@ -90,7 +99,8 @@ PARAMETERS = STOCK | table(
     Parameter(
         "mux_topic",
         "",
-        "The multiplexer's output. While it differs from our command, nothing is learned.",
+        "What the base is really sent, as Twist or TwistStamped. While it does not follow our "
+        "command, nothing is learned.",
     ),
     Parameter("stop_topic", "", "A std_msgs/Bool topic. While it is true, nothing is learned."),
     Parameter("operator", "", "Whose profile to use. Empty for none."),
