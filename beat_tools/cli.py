@@ -132,7 +132,7 @@ def _add_simulate(commands: Any) -> None:  # noqa: ANN401
     about, example = "record one simulated operator as a CSV log", "simulate drive -o drive.csv"
     drive = _add(domains, "drive", "testbed.drive", about, example, "--params --seed")
     drive.add_argument("-o", "--output", required=True, metavar="F.csv")
-    drive.add_argument("--skill", type=_whole(0, 100), default=30, help="a percentile")
+    drive.add_argument("--skill", default="0.3", help="from 0.0 to 1.0, the best; or a percentage")
     drive.add_argument("--minutes", type=_whole(1, 60), default=3, metavar="N")
 
     about, shared = (

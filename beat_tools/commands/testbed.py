@@ -10,11 +10,12 @@ import numpy as np
 
 from beat_core.errors import BeatError, suggestion
 from beat_core.estimates import Estimate, Progress
+from beat_core.names import skill_share
 from beat_core.robot.model import Model
 from beat_core.robot.sim import stories
 from beat_core.robot.sim.single import SingleRobot
 from beat_core.robot.sim.testbed import CASES, METHODS, Outcome, Score, Trial, Yardstick, ratio
-from beat_tools.commands import columns, output_file, show
+from beat_tools.commands import columns, output_file, show, warn
 from beat_tools.commands.drives import robot_settings
 from beat_tools.jobs import progress_bar, run_jobs
 from beat_tools.logs.writing import write_csv
@@ -58,12 +59,16 @@ def robot(arguments: Namespace) -> None:
 
 def drive(arguments: Namespace) -> None:
     """Write a drive at sensitivity 1 on the ordinary site."""
+    skill = skill_share(arguments.skill)
+    if arguments.skill.lstrip("0") == "1":
+        skill = 0.01
+        warn("--skill 1 is read as 1%; the best operator is --skill 1.0")
     limits = (
         robot_settings(arguments.params).limits if arguments.params else CASES["ordinary"].limits
     )
     output = output_file(arguments.output, [arguments.params])
     robot = SingleRobot(limits, "ordinary", arguments.seed)
-    write_csv(output, robot.drive(arguments.skill / 100, 60 * arguments.minutes))
+    write_csv(output, robot.drive(skill, 60 * arguments.minutes))
     print(f"Wrote {output}: a simulated operator on a robot with limits of {limits}.")
 
 
