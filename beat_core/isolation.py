@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from beat_core.files import shipped
+
 DOMAINS = range(30, 100)
 
 
@@ -17,3 +19,9 @@ def isolated(environment: Mapping[str, str], pid: int) -> dict[str, str]:
     if environment.get("ROS_DISTRO") == "humble":
         variables["ROS_LOCALHOST_ONLY"] = "1"
     return variables
+
+
+def without_shared_memory() -> dict[str, str]:
+    """Return the variables that make Fast DDS use loopback UDP alone. The profile says why."""
+    names = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # versions 2 and 3
+    return dict.fromkeys(names, str(shipped("simulation_dds.xml")))

@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from typing import IO, Any
 
 from beat_core.game import display
-from beat_core.isolation import isolated
+from beat_core.isolation import isolated, without_shared_memory
 from beat_core.names import BALLS, SELECTORS, SIM_NAMESPACE, SPEEDS
 from beat_ros import plans
 
@@ -84,7 +84,7 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
 def main() -> None:
     """Play five episodes, and end."""
     arguments = _arguments()
-    os.environ.update(isolated(os.environ, os.getpid()))
+    os.environ.update(isolated(os.environ, os.getpid()) | without_shared_memory())
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
-from beat_core.isolation import isolated
+from beat_core.isolation import isolated, without_shared_memory
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
-os.environ.update(isolated(os.environ, os.getpid()))
+os.environ.update(isolated(os.environ, os.getpid()) | without_shared_memory())
 
 settings.register_profile(
     "seeded",

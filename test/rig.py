@@ -31,11 +31,6 @@ FIXED = {**MAPPING, "mode": "fixed"}
 ZERO = [0.0] * 6
 
 
-def without_dds_noise(text):
-    """Fast DDS complains when processes that start together race for a shared-memory port."""
-    return "".join(line for line in text.splitlines(keepends=True) if "RTPS_" not in line)
-
-
 class Rig:
     def __init__(self, folder):
         self.namespace = f"/test_{uuid.uuid4().hex[:10]}"
@@ -92,7 +87,7 @@ class Rig:
 
     @property
     def log(self):
-        return without_dds_noise(self._log.read_text())
+        return self._log.read_text()
 
     @property
     def commands(self):

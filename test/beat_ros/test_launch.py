@@ -8,7 +8,6 @@ import pytest
 pytest.importorskip("rclpy")
 
 from geometry_msgs.msg import TwistStamped
-from rig import without_dds_noise
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not on the path")
 
@@ -32,7 +31,7 @@ def param(rig, verb, *words):
         *words,
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60)
-    return without_dds_noise(done.stdout + done.stderr)
+    return done.stdout + done.stderr
 
 
 def test_the_selector_changes_in_mid_game(rig, small_map):
