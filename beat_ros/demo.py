@@ -19,6 +19,7 @@ from beat_core.names import BALLS, SELECTORS, SIM_NAMESPACE, SPEEDS
 from beat_ros import plans
 
 PATIENCE = 60.0  # seconds without a step
+LAST_STATUS, LAST_LOSS = 0.5, 5.0  # seconds to wait for each, once a node has ended
 
 
 class Watcher:
@@ -55,6 +56,7 @@ class Watcher:
                     self._step, self.heard_at = step, time.monotonic()
 
     def _on_losses(self, message: Any) -> None:  # noqa: ANN401
+        self.heard_at = time.monotonic()
         self.result["losses"] = [round(loss, 6) for loss in message.data]
         self.say(display.episode(len(message.data), message.data[-1]))
 
@@ -107,10 +109,9 @@ def main() -> None:
             stack.callback(_stop, nodes[-1])
         while time.monotonic() - watcher.heard_at < PATIENCE:
             rclpy.spin_once(watcher.node, timeout_sec=0.1)
-            if (
-                any(n.poll() is not None for n in nodes)
-                and time.monotonic() - watcher.heard_at > 0.5
-            ):
+            grace = LAST_STATUS if len(watcher.result["losses"]) == 5 else LAST_LOSS
+            ended = any(node.poll() is not None for node in nodes)
+            if ended and time.monotonic() - watcher.heard_at > grace:
                 break
         if len(watcher.result["losses"]) < 5:
             log.seek(0)

@@ -1,8 +1,8 @@
 """`beat_node` in the game.
 
 A simulated joystick echoes the stamp of the frame that it answers, and gives the sensitivity that
-it saw as its third axis; it is obeyed only if both are current. A person's joystick sets the
-heading along which the ball rolls on.
+it saw as its third axis; it is obeyed only if both are current, and only once, since the game
+moves for each command. A person's joystick sets the heading along which the ball rolls on.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from dataclasses import replace
 
 import numpy as np
 from nav_msgs.msg import Odometry
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Joy
 
 from beat_core.belief import checked_prior
@@ -30,10 +31,11 @@ from beat_core.robot.settings import AXES, GAME, YAW, Settings, X
 from beat_core.robot.teleop import ZERO
 from beat_core.selectors import Fixed
 from beat_ros import game_messages
-from beat_ros.base import RELIABLE, BaseNode
+from beat_ros.base import BaseNode
 from beat_ros.outputs import STATUS_EVERY, Belief, Outputs
 
 LEFT_STICK = {AXES[X]: 1, AXES[YAW]: 0}
+BACKLOG = QoSProfile(depth=100)  # a frame that is pushed out of the queue is lost as evidence
 
 
 class GameLink:
@@ -51,10 +53,10 @@ class GameLink:
         self._speed = self._pilot.speed
         self._waiting: Joy | None = None  # an answer that has overtaken its frame
         self._rolling: int | None = None  # a person's heading
-        self._heard_at = -math.inf
+        self._heard_at = self._obeyed_at = -math.inf
         self._publish()
-        node.create_subscription(Joy, "joy", self._on_joy, RELIABLE)
-        node.create_subscription(Odometry, "odom", self._on_odom, RELIABLE)
+        node.create_subscription(Joy, "joy", self._on_joy, BACKLOG)
+        node.create_subscription(Odometry, "odom", self._on_odom, BACKLOG)
         node.every(0.1, self._on_tick)
 
     def configure(self, settings: Settings) -> None:
@@ -99,18 +101,20 @@ class GameLink:
         frame = game_messages.frame_of(message, self._field)
         if frame is None:
             self._outputs.warn("ignoring odometry that is not from game_node on this map")
-        elif self._pilot.see(frame):
+            return
+        if self._pilot.see(frame):
             self._publish()
             self._rolling = self._rolling if frame.step else None
-            if self._rolling is not None:
-                self._outputs.command(game_messages.command_of(self._rolling, self._speed))
-            if self._waiting:
-                self._on_joy(self._waiting)
+            waiting, self._waiting, self._obeyed_at = self._waiting, None, -math.inf
+            if waiting:
+                self._on_joy(waiting)
+        if self._rolling is not None:  # a repeated frame means that the last command was lost
+            self._outputs.command(game_messages.command_of(self._rolling, self._speed))
 
     def _on_joy(self, message: Joy) -> None:
         frame, stick = self._pilot.frame, self._mapping.stick(message.axes)
         heading = heading_of(-stick[YAW], stick[X]) if stick else None
-        self._heard_at, self._waiting = time.monotonic(), None
+        self._heard_at = time.monotonic()
         if heading is None:
             return
         if message.header.frame_id == game_messages.FRAME_ID:
@@ -118,10 +122,16 @@ class GameLink:
             if not frame or stamp > frame.stamp:
                 self._waiting = message
             elif stamp == frame.stamp and speed_of(message.axes[-1]) == self._speed:
-                self._pilot.answered(stamp, heading, self._speed)
-                self._outputs.command(game_messages.command_of(heading, self._speed))
+                self._obey(stamp, heading)
         elif frame:
             self._rolling = heading
+            self._outputs.command(game_messages.command_of(heading, self._speed))
+
+    def _obey(self, stamp: tuple[int, int], heading: int) -> None:
+        """Send a frame's command, and send it again only when the game may be asking again."""
+        if self._heard_at - self._obeyed_at > game_messages.ASK_AGAIN_AFTER / 2:
+            self._obeyed_at = self._heard_at
+            self._pilot.answered(stamp, heading, self._speed)
             self._outputs.command(game_messages.command_of(heading, self._speed))
 
     def _on_tick(self) -> None:

@@ -21,6 +21,7 @@ from beat_core.robot.mapping import Six
 
 FRAME_ID = "beat_game"
 UNITS = 100.0
+ASK_AGAIN_AFTER = 1.0  # seconds without a command, after which the game repeats its frame
 
 
 def command_of(heading: int, speed: int) -> Six:

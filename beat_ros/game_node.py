@@ -20,7 +20,7 @@ from beat_core.parameters import Parameter, table
 from beat_core.robot.params_file import Section
 from beat_ros import game_messages, markers
 from beat_ros.base import LATCHED, RELIABLE, SimNode, run
-from beat_ros.game_messages import FRAME_ID, UNITS
+from beat_ros.game_messages import ASK_AGAIN_AFTER, FRAME_ID, UNITS
 
 PARAMETERS = table(
     MAP,
@@ -30,7 +30,6 @@ PARAMETERS = table(
     Parameter("tick", 0.1, "Seconds a step.", 0.001, 10),
     Parameter("lock_step", True, "Wait for a command each step. False rolls on, for a person."),
 )
-ASK_AGAIN_AFTER = 1.0  # seconds without an answer
 
 
 class GameNode(SimNode):

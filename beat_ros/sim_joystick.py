@@ -54,6 +54,9 @@ class SimJoystick(SimNode):
             self._on_frame(self._odometry)
 
     def _on_frame(self, message: Odometry) -> None:
+        latest = game_messages.stamp_of((self._odometry or message).header.stamp)
+        if game_messages.stamp_of(message.header.stamp) < latest:
+            return  # it came late, and the frame to answer is still the newest
         self._odometry, frame = message, game_messages.frame_of(message, self._field)
         if frame and self._sensitivity and not self._field.goal[frame.cell]:
             east, north = HEADINGS[self._player(frame, speed_of(self._sensitivity))]

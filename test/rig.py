@@ -4,6 +4,7 @@ import math
 import subprocess
 import time
 import uuid
+from contextlib import ExitStack
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
@@ -39,6 +40,7 @@ class Rig:
         self.executor.add_node(self.node)
         self.processes, self.twists, self.statuses = [], [], []
         self._log = folder / f"{self.namespace[1:]}.log"
+        self._log.touch()
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_status, 1000)
         self.joy = self.odom = None
 
@@ -128,7 +130,11 @@ class Rig:
 
     def drive(self, axes, buttons=(1,)):
         """Centre the stick, push it, and return the command."""
-        self.hold([0] * len(axes), buttons, 0.2)
+        centre = [0] * len(axes)
+        self.hold(centre, buttons, 0.2)
+        self.until(  # or a late command from an earlier push would pass for this one
+            lambda: not (self.twists and any(self.commands[-1])), lambda: self.send(centre, buttons)
+        )
         before = len(self.twists)
         self.until(
             lambda: any(map(any, self.commands[before:])), lambda: self.send(axes, buttons), 10
@@ -173,12 +179,12 @@ class Rig:
         return self.process.returncode
 
     def close(self):
-        for process in self.processes:
-            process.send_signal(2)
-        for process in self.processes:
-            try:
+        """End every process, even if one of them hangs."""
+        with ExitStack() as stack:
+            stack.callback(self.node.destroy_node)
+            stack.callback(self.executor.shutdown)
+            for process in self.processes:
+                stack.callback(process.kill)
+                process.send_signal(2)
+            for process in self.processes:
                 process.wait(15)
-            finally:
-                process.kill()
-        self.executor.shutdown()
-        self.node.destroy_node()

@@ -13,7 +13,7 @@ def test_belief_keeps_the_odds_when_likelihoods_underflow():
     assert posterior == pytest.approx([0.75, 0.25])
 
 
-def test_a_step_that_no_type_explains_changes_only_that_users_nothing():
+def test_a_step_that_no_type_explains_leaves_that_users_belief_as_it_was():
     before = np.log([[0.2, 0.8], [0.5, 0.5]])
 
     after = np.exp(update_log_belief(before, np.array([[-np.inf, -np.inf], [0, -np.inf]])))

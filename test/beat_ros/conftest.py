@@ -16,4 +16,4 @@ def rig(ros, tmp_path):  # noqa: ARG001
     rig = Rig(tmp_path)
     yield rig
     rig.close()
-    assert "Traceback" not in (rig.log if rig.processes else "")
+    assert "Traceback" not in rig.log

@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,10 +12,12 @@ pytest.importorskip("rclpy")
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Joy
+from std_msgs.msg import Float64
 from visualization_msgs.msg import MarkerArray
 
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
+from beat_core.game.live import Frame
 from beat_core.game.methods import known_method
 from beat_core.game.solved import SolvedGame
 from beat_ros import game_messages, plans
@@ -38,47 +41,48 @@ def in_process(frames, small_map, selector):
     return odds / odds.sum(), len(evidence)
 
 
-def check_posterior(rig, frames, small_map, selector):
+def played_out(messages, field, episodes=8):
+    frames = (game_messages.frame_of(message, field) for message in messages)
+    return len({frame.episode for frame in frames if field.goal[frame.cell]}) == episodes
+
+
+def check_posterior(rig, messages, small_map, selector):
+    field = load_field(small_map)
+    frames = [game_messages.frame_of(message, field) for message in messages]
     posterior, steps = in_process(frames, small_map, selector)
-    rig.until(lambda: rig.statuses and int(rig.statuses[-1]["steps"]) >= steps)
-    rig.spin(0.2)
+    rig.until(lambda: int(rig.statuses[-1]["steps"]) >= steps)
+    status = rig.fresh_status()
 
-    assert int(rig.statuses[-1]["steps"]) == steps > 30
-    assert list(json.loads(rig.statuses[-1]["belief"]).values()) == pytest.approx(
-        posterior, abs=1e-9
-    )
+    assert int(status["steps"]) == steps > 30
+    assert list(json.loads(status["belief"]).values()) == pytest.approx(posterior, abs=1e-9)
 
 
-@pytest.mark.parametrize(("selector", "busy_cores"), [("default", 0), ("beat", 2)])
-def test_the_nodes_posterior_is_the_in_process_one(rig, small_map, selector, busy_cores):
-    heard = rig.listen(Odometry, "odom", 1000)
-    for _ in range(busy_cores):
-        rig.spawn(
-            [
-                sys.executable,
-                "-c",
-                "import signal\nsignal.signal(2, signal.SIG_DFL)\nwhile True: pass",
-            ]
-        )
-
+@pytest.mark.parametrize(("selector", "starved"), [("default", False), ("beat", True)])
+def test_the_nodes_posterior_is_the_in_process_one(rig, small_map, selector, starved):
+    heard, field = rig.listen(Odometry, "odom", 1000), load_field(small_map)
     *others, joystick = plan(rig, small_map, selector=selector, episodes="8")
-    _, game = (rig.spawn(process.command()) for process in others)
-    rig.until(lambda: heard and rig.fresh_status())  # the game waits for its joystick
-    rig.spawn(joystick.command())
-    rig.until(lambda: game.poll() is not None)
-    rig.spin(0.2)
+    node, game = (rig.spawn(process.command()) for process in others)
+    rig.until(lambda: heard and rig.statuses)  # the game waits for its joystick
 
-    check_posterior(
-        rig, [game_messages.frame_of(m, load_field(small_map)) for m in heard], small_map, selector
-    )
+    def starve():
+        node.send_signal(signal.SIGSTOP)
+        rig.spin(0.03)
+        node.send_signal(signal.SIGCONT)
+
+    rig.spawn(joystick.command())
+    rig.until(lambda: played_out(heard, field), starve if starved else None)
+
+    check_posterior(rig, heard, small_map, selector)
+    assert game.wait(30) == 0
 
 
 def test_late_doubled_and_lost_messages_are_never_slips(rig, small_map):
     sent, passed, out = [], [], rig.node.create_publisher(Odometry, "odom", 100)
+    field = load_field(small_map)
 
     def mangle(message):
         sent.append(message)
-        if len(sent) % 25 and out.get_subscription_count() == 2:
+        if len(sent) % 25:
             passed.append(message)
             for copy in (message, message, passed[max(len(passed) - 4, 0)]):
                 out.publish(copy)
@@ -88,13 +92,57 @@ def test_late_doubled_and_lost_messages_are_never_slips(rig, small_map):
     rig.spawn(node.command())
     rig.spawn(joystick.command())
     rig.until(lambda: rig.statuses and out.get_subscription_count() == 2)
-    process = rig.spawn(replace(game, remaps={"odom": "true_odom"}).command())
-    rig.until(lambda: process.poll() is not None)
-    rig.spin(0.2)
+    rig.spawn(replace(game, remaps={"odom": "true_odom"}).command())
+    rig.until(lambda: played_out(sent, field))
 
-    check_posterior(
-        rig, [game_messages.frame_of(m, load_field(small_map)) for m in passed], small_map, "greedy"
-    )
+    assert len(passed) < len(sent)
+    check_posterior(rig, passed, small_map, "greedy")
+
+
+class StandInGame:
+    """Sends beat_node the frames, and the simulated joystick's answers, that a test asks for."""
+
+    def __init__(self, rig, small_map):
+        self._rig, self._field = rig, load_field(small_map)
+        self._levels = rig.listen(Float64, "beat_node/sensitivity", LATCHED)
+        self._odom = rig.odom = rig.node.create_publisher(Odometry, "odom", 100)
+        rig.spawn(plan(rig, small_map, selector="static")[0].command())
+        rig.connect().until(lambda: self._levels and self._odom.get_subscription_count())
+
+    def _message(self, episode):
+        return game_messages.odometry_of(Frame(episode, 0, self._field.start, 0), self._field)
+
+    def show(self, episode):
+        self._odom.publish(self._message(episode))
+
+    def answer(self, episode, axes):
+        header = self._message(episode).header
+        self._rig.joy.publish(Joy(header=header, axes=[*axes, self._levels[-1].data]))
+
+
+EAST, NORTH = (-1.0, 0.0), (0.0, 1.0)
+
+
+def test_a_doubled_answer_moves_the_ball_once_and_a_late_one_loses_no_other(rig, small_map):
+    game = StandInGame(rig, small_map)
+
+    game.show(1)
+    for episode, axes in ((1, EAST), (1, EAST), (1, EAST), (2, NORTH), (0, EAST)):
+        game.answer(episode, axes)
+    rig.until(lambda: rig.twists)
+    rig.fresh_status()  # by now the answer to the second frame has overtaken it
+    game.show(2)
+    rig.until(lambda: rig.commands[-1][1], timeout=10)
+
+    assert np.sign(rig.commands)[:, :2].tolist() == [[1, 0], [0, 1]]
+
+
+def test_a_frame_that_the_game_repeats_gets_its_command_again(rig, small_map):
+    game = StandInGame(rig, small_map)
+
+    rig.until(lambda: len(rig.twists) > 1, lambda: (game.show(1), game.answer(1, EAST)), 10)
+
+    assert rig.commands[0] == rig.commands[1]
 
 
 def test_a_real_joystick_rolls_the_ball_on_to_the_goal_with_markers_shown(rig, small_map):
@@ -105,10 +153,10 @@ def test_a_real_joystick_rolls_the_ball_on_to_the_goal_with_markers_shown(rig, s
     process = rig.spawn(game.command())
     rig.until(lambda: shown)  # the game waits for the first push
 
-    rig.until(
-        lambda: process.poll() is not None,
-        lambda: joy.publish(Joy(axes=[0.0 if commands else -0.8, 0.0])),
-    )
+    def push_until_it_rolls():
+        joy.publish(Joy(axes=[0.0 if commands and commands[-1].linear.x else -0.8, 0.0]))
+
+    rig.until(lambda: process.poll() is not None, push_until_it_rolls)
 
     assert (pad.package, process.returncode) == ("joy", 0)
     assert {"goal", "ball", "wall 5"} <= {marker.ns for marker in shown[-1].markers}

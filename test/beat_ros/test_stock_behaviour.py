@@ -81,4 +81,5 @@ def test_real_files_drive_as_their_authors_meant(rig, field_data, tmp_path, name
     command = rig.drive([n / 10 for n in range(1, 9)], [n == button for n in range(11)])
 
     assert command == pytest.approx([x, y, 0, 0, 0, yaw])
+    assert rig.stop() == 0  # so that the log is complete
     assert "no parameter" not in rig.log
