@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import reprlib
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -12,6 +13,13 @@ from beat_core.errors import BeatError
 Value: TypeAlias = Any  # bool, int, float, str or a tuple of floats, as the default is
 
 MAX_TEXT = 1024
+QUOTE_IT = "give it in two pairs of quotes, as in \"'007'\""
+_TRUTH = {  # the spellings of a ROS parameter file
+    **dict.fromkeys(("true", "yes", "y", "on"), True),
+    **dict.fromkeys(("false", "no", "n", "off"), False),
+}
+_BRIEF = reprlib.Repr()
+_BRIEF.maxlevel = 1
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,11 @@ class Parameter:
     low: float = -math.inf
     high: float = math.inf
     choices: tuple[Value, ...] = ()
+
+    @property
+    def is_text(self) -> bool:
+        """Whether the value is kept as it was written."""
+        return isinstance(self.default, str)
 
     @property
     def allowed(self) -> str:
@@ -41,24 +54,32 @@ class Parameter:
 
     def checked(self, value: object) -> Value:
         """Return a value in the parameter's type: 1 for 1.0 and "1e-5" for 1e-5 are accepted."""
+        if self.is_text and not self.choices and isinstance(value, bool | float):
+            # The sender has read no as False, or 1.10 as 1.1, and what was typed cannot be known.
+            raise BeatError(
+                f"{self.name} must be text, not the value {_BRIEF.repr(value)}: {QUOTE_IT}"
+            )
         try:
             converted = self._converted(value)
             if self.choices and converted not in self.choices:
                 raise ValueError
         except (ValueError, TypeError, KeyError, OverflowError):
-            given = "empty" if value is None else reprlib.repr(value)
+            given = "empty" if value is None else _BRIEF.repr(value)
             raise BeatError(f"{self.name} must be {self.allowed}, not {given}") from None
         return converted
 
     def _converted(self, value: Value) -> Value:
         if isinstance(self.default, tuple):
+            if isinstance(value, str) and (listed := re.fullmatch(r"\[(.*)\]", value.strip())):
+                # `ros2 param` sends a list as text unless its items have one type, as in [1, 0.5].
+                value = listed[1].split(",") if listed[1].strip() else []
             many = isinstance(value, list | tuple)
             return tuple(map(self._number, value if many else [value]))
         if isinstance(value, list | tuple | dict | None):
             raise TypeError
         if isinstance(self.default, bool):
-            return {"true": True, "false": False}[str(value).lower()]
-        if isinstance(self.default, str):
+            return _TRUTH[str(value).lower()]
+        if self.is_text:
             text = str(value)
             if len(text) > MAX_TEXT or "\0" in text:
                 raise ValueError
@@ -69,6 +90,8 @@ class Parameter:
         return type(self.default)(number)
 
     def _number(self, value: Value) -> float:
+        if isinstance(value, str) and re.fullmatch("[-+]?0([0-7]+|x[0-9a-fA-F]+)", value):
+            value = int(value, 16 if "x" in value else 8)  # as ROS reads them
         if isinstance(value, bool) or not self.low <= float(value) <= self.high:
             raise ValueError
         return float(value)

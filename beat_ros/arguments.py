@@ -4,35 +4,39 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 
-import yaml
+from beat_core.errors import BeatError
+from beat_core.robot.layers import EVERY_NODE, Section
+from beat_core.robot.params_file import read_sections
+from beat_core.yaml_files import parse_yaml
 
-from beat_core.robot.params_file import EVERY_NODE, Section, read_sections
+
+def read_value(text: str, source: str) -> object:
+    """Read what follows := as it stands, unless it is quoted, a list, or YAML from a program."""
+    is_yaml = text.startswith(("'", '"', "[")) or "\n" in text
+    return parse_yaml(text, source) if is_yaml else text
 
 
 def split_arguments(argv: Sequence[str], name: str) -> tuple[list[Section], list[str]]:
     """Take the parameters, in order, out of a ROS command line; return them and the rest."""
-
-    def assignment(text: str) -> list[Section]:
-        target, found, value = text.partition(":=")
-        node, _, parameter = target.rpartition(":")
-        try:
-            parsed = yaml.safe_load(value)
-        except yaml.YAMLError:
-            parsed = value
-        if not found:
-            raise argparse.ArgumentTypeError(f"'{text}' is not name:=value")
-        return [Section(f"{EVERY_NODE}/{node}", {parameter: "" if parsed is None else parsed})]
-
     parser = argparse.ArgumentParser(
         name,
         usage="%(prog)s [--ros-args --params-file FILE -p NAME:=VALUE ...]",
         allow_abbrev=False,
     )
-    parser.add_argument("--params-file", dest="sources", action="append", metavar="FILE")
-    parser.add_argument(
-        "-p", "--param", dest="sources", action="append", type=assignment, metavar="NAME:=VALUE"
-    )
+    parser.add_argument("--params-file", dest="sources", action="append", type=Path, metavar="FILE")
+    parser.add_argument("-p", "--param", dest="sources", action="append", metavar="NAME:=VALUE")
     known, rest = parser.parse_known_args([word for word in argv if word != "--"])
-    sources = (read_sections(s) if isinstance(s, str) else s for s in known.sources or [])
-    return [section for source in sources for section in source], [name, *rest]
+    sections = []
+    for source in known.sources or []:
+        sections += read_sections(source) if isinstance(source, Path) else [_override(source)]
+    return sections, [name, *rest]
+
+
+def _override(text: str) -> Section:
+    target, found, value = text.partition(":=")
+    if not found:
+        raise BeatError(f"-p {text:.80} is not name:=value")
+    node, _, parameter = target.rpartition(":")
+    return Section(f"{EVERY_NODE}/{node}", {parameter: read_value(value, f"-p {target:.80}")})

@@ -2,33 +2,108 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Mapping
+from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    Shutdown,
+    TimerAction,
+)
+from launch.logging import get_logger
+from launch.substitutions import SubstitutionFailure
+from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+from launch_ros.substitutions import ExecutableInPackage
 
-from beat_ros.plans import Arguments, Process
-from launch import LaunchContext, LaunchDescription
+from beat_core.errors import BeatError
+from beat_ros.launch_arguments import Arguments, chosen
+from beat_ros.plans import PACKAGE, Process
+from launch import Action, LaunchContext, LaunchDescription
+
+BAD_INPUT = 2  # the exit status of a node that refuses its settings
 
 
 def describe(
     arguments: Arguments, plan: Callable[[Mapping[str, str]], list[Process]]
 ) -> LaunchDescription:
-    """Declare the arguments, and start what the plan makes of them."""
+    """Declare the arguments, and start all that the plan makes of them, or else nothing."""
 
-    def nodes(context: LaunchContext) -> list[Node]:
-        given = context.launch_configurations
-        return [_node(process, given["log_level"]) for process in plan(given)]
+    def start(context: LaunchContext) -> list[Action]:
+        includes = _includes()
+        passed = [
+            perform_substitutions(context, normalize_to_list_of_substitutions(name))
+            for include in includes[:1]
+            for name, _ in include.launch_arguments
+        ]
+        included = len(includes) > 1  # `ros2 launch` itself includes the file that it is given
+        try:
+            given, warnings = chosen(
+                arguments, context.launch_configurations, passed, included=included
+            )
+            processes = plan(given)
+            for process in processes:
+                _check_installed(process, context)
+                warnings += process.warnings
+        except BeatError as error:
+            return [_failure(str(error))]
+        for warning in warnings:
+            get_logger(PACKAGE).warning(warning)
+        return [_node(process, given["log_level"], included=included) for process in processes]
 
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, (default, description) in arguments.items()
+        for name, (default, description, _) in arguments.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=nodes)])
+    # The group keeps the declared defaults from the file that includes this one.
+    return LaunchDescription([GroupAction([*declared, OpaqueFunction(function=start)])])
 
 
-def _node(process: Process, log_level: str) -> Node:
+def _includes() -> list[IncludeLaunchDescription]:
+    """Return the include actions that led here, the nearest first.
+
+    Only they can tell a passed argument from the parent's own. `launch` keeps no record of them,
+    but it visits actions by recursion, so they are on the call stack.
+    """
+    values = (value for call in inspect.stack(0)[1:] for value in call.frame.f_locals.values())
+    return list(dict.fromkeys(v for v in values if isinstance(v, IncludeLaunchDescription)))
+
+
+def _check_installed(process: Process, context: LaunchContext) -> None:
+    try:
+        ExecutableInPackage(process.executable, process.package).perform(context)
+    except (KeyError, SubstitutionFailure):  # no package, or no such executable in it
+        raise BeatError(process.missing) from None
+
+
+def _failure(message: str) -> Action:
+    """End the launch with one message and status 1.
+
+    The error has an event to itself, since `launch` loses track of every process that was started
+    earlier in the event that raises it, and would leave those running.
+    """
+
+    def fail(_context: LaunchContext) -> None:
+        raise BeatError(message)
+
+    return TimerAction(period=0.0, actions=[OpaqueFunction(function=fail)])
+
+
+def _node(process: Process, log_level: str, *, included: bool) -> Node:
+    def on_exit(event: Any, context: LaunchContext) -> list[Action]:  # noqa: ANN401
+        status = event.returncode
+        if context.is_shutdown:
+            return []
+        # A crash does not take down a parent, whose other nodes may need the pad to stop the robot.
+        if status and (process.vital or status == BAD_INPUT or not included):
+            return [_failure(f"{process.executable} ended with status {status}")]
+        return [Shutdown(reason=f"{process.executable} ended")] if process.vital else []
+
     values = {n: ParameterValue(v, value_type=type(v)) for n, v in process.parameters.items()}
     return Node(
         package=process.package,
@@ -39,6 +114,7 @@ def _node(process: Process, log_level: str) -> Node:
         remappings=[(name, to) for name, to in process.remaps.items() if name != to],
         arguments=list(process.arguments),
         ros_arguments=["--log-level", log_level],
+        additional_env=process.environment or None,
         output="screen",
-        on_exit=[Shutdown(reason=f"{process.executable} ended")] if process.vital else None,
+        on_exit=on_exit,
     )

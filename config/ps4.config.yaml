@@ -1,4 +1,5 @@
 # A PlayStation 4 pad through joy_node. The left stick drives and steers.
+# The buttons have the kernel's numbers, which joy_node gives with SDL_JOYSTICK_HIDAPI=0.
 /**/beat_node:
   ros__parameters:
     axis_linear.x: 1

@@ -1,4 +1,5 @@
-# An Xbox pad through joy_node. The left stick drives and steers.
+# An Xbox pad on a cable or a dongle, through joy_node. The left stick drives and steers.
+# The buttons have the kernel's numbers, which joy_node gives with SDL_JOYSTICK_HIDAPI=0.
 /**/beat_node:
   ros__parameters:
     axis_linear.x: 1
@@ -7,5 +8,5 @@
     scale_angular.yaw: 0.4
     scale_linear_turbo.x: 1.5
     scale_angular_turbo.yaw: 1.0
-    enable_button: 2  # X, as in teleop_twist_joy
+    enable_button: 2  # X
     enable_turbo_button: 5  # RB

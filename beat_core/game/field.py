@@ -86,7 +86,7 @@ def _parse(content: dict[str, object]) -> Field:
     for key in content:
         if key not in KEYS:
             raise BeatError(f"unknown key {key!r}{suggestion(key, KEYS)}")
-    if content.get("cell", CELL) not in (CELL, str(CELL)):
+    if content.get("cell", CELL) not in (CELL, str(CELL), str(float(CELL))):
         raise BeatError(f"'cell' must be {CELL}, on which the speeds and the drift are defined")
     size = _numbers("size", content.get("size"), "width, height")
     if min(size) < CELL or max(size) > MAX_SIDE or size[0] * size[1] > MAX_CELLS * CELL**2:

@@ -1,46 +1,28 @@
-"""The one reader of teleop parameter files, for the node, the launch file and `beat`.
-
-ROS ignores a section whose key is not the node's name. A drop-in has a new name, so it takes the
-file's one teleop section, whatever its key.
-"""
+"""The one reader of teleop parameter files, for the node, the launch file and `beat`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from beat_core.errors import BeatError, suggestion
-from beat_core.robot.settings import AXES, PARAMETERS, STOCK, Settings, canonical, unknown
+from beat_core.robot.layers import EVERY_NODE, TELEOP_NAMES, Section, beside, layers, names_in
+from beat_core.robot.settings import JOY_PARAMETERS, PARAMETERS, STOCK, Settings, canonical, unknown
 from beat_core.yaml_files import read_yaml
 
+__all__ = ["Reading", "Section", "read_robot", "read_sections", "read_settings"]
+
 MARKER = "ros__parameters"
-STOCK_NODE = "teleop_twist_joy_node"
-EVERY_NODE = "/**"
 MAX_NAMES = 20_000
 MAX_DEPTH = 16
+MAX_REPORTED = 50  # unknown names, each of which costs a search for the one meant
+ROS_NAMES = ("use_sim_time", "start_type_description_service", "qos_overrides")
+_FIRST_WORDS = {name.partition(".")[0] for name in (*PARAMETERS, *JOY_PARAMETERS, *ROS_NAMES)}
 
-
-@dataclass(frozen=True)
-class Section:
-    """The dotted names and values under one node key."""
-
-    key: str
-    values: Mapping[str, Any]
-    source: str = "the command line"
-
-    def is_for(self, node: str) -> bool:
-        """Match a node's full name as ROS does: * is one part of a name, and ** any number."""
-        wildcards = {"*": "/[^/]+", "**": "(/[^/]+)*"}
-        parts = re.sub(r"(/\*\*)+", "/**", "/" + self.key.strip("/")).split("/")[1:]
-        pattern = "".join(wildcards.get(part) or "/" + re.escape(part) for part in parts)
-        return re.fullmatch(pattern, node) is not None
-
-    def names_any(self, names: Iterable[str]) -> bool:
-        """Say whether the section sets one of these parameters."""
-        return not set(map(canonical, self.values)).isdisjoint(names)
+Keys = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -54,20 +36,23 @@ class Reading:
 
 
 def read_sections(path: str | Path) -> list[Section]:
-    """Return a file's sections. One in the flat form of ROS 1 has a single section for any node."""
+    """Return a file's sections. Values under no node's key, as in ROS 1, are for every node."""
+    leaves = list(_leaves(read_yaml(path), (), path))
+    if len(leaves) > MAX_NAMES:
+        raise BeatError(f"{path} holds over {MAX_NAMES} names")
+    ros_1_nodes = {_ros_1_node(keys) for keys, _ in leaves if MARKER not in keys}
     sections: dict[str, dict[str, Any]] = {}
-    for count, (keys, value) in enumerate(_leaves(read_yaml(path), (), path)):
-        if count > MAX_NAMES:
-            raise BeatError(f"{path} holds over {MAX_NAMES} names")
-        if MARKER not in keys:
-            near = next((key for key in keys if re.fullmatch("ros_*param.*", key.lower())), None)
-            if near:
-                raise BeatError(f"{path}: '{near}' must be spelled '{MARKER}'")
-            keys = (EVERY_NODE, MARKER, *keys)  # noqa: PLW2901
-        at = keys.index(MARKER)
-        node = "/".join(key.strip("/") for key in keys[:at]) or EVERY_NODE
-        if keys[at + 1 :]:
-            sections.setdefault("/" + node.lstrip("/"), {})[".".join(keys[at + 1 :])] = value
+    for keys, value in leaves:
+        if MARKER in keys:
+            node, name = keys[: keys.index(MARKER)], keys[keys.index(MARKER) + 1 :]
+        elif near := [key for key in keys if re.fullmatch("ros_*param.*", key.lower())]:
+            raise BeatError(f"{path}: '{near[0]:.60}' must be spelled '{MARKER}'")
+        else:
+            at = max((n for n in range(len(keys)) if keys[:n] in ros_1_nodes), default=0)
+            node, name = keys[:at], keys[at:]
+        if name:
+            key = "/" + "/".join(part.strip("/") for part in node or [EVERY_NODE]).lstrip("/")
+            sections.setdefault(key, {})[".".join(name)] = value
         elif value is not None:
             raise BeatError(f"{path}: '{MARKER}' must hold 'name: value' lines")
     return [Section(key, values, str(path)) for key, values in sections.items()]
@@ -83,26 +68,31 @@ def read_settings(
         node: The node's full name.
         others: Names that the caller understands, beside the parameters and ROS's own.
     """
-    adopted = _adopted(sections, node)
-    own = {"use_sim_time", "start_type_description_service", *others}
-    reading = Reading(Settings(), {}, [], [])
-    settings = reading.settings
-    for section in adopted + [section for section in sections if section.is_for(node)]:
-        if section in adopted:
-            reading.notes.append(f"using the section '{section.key}' of {section.source}")
+    taken, understood = layers(sections, node), {*ROS_NAMES, *others}
+    settings, passed_on, notes, strangers = Settings(), {}, [], []
+    for section in taken:
+        if not section.is_for(node):
+            notes.append(f"using the section '{section.key}' of {section.source}")
         values = {}
         for name, value in section.values.items():
             if canonical(name) in PARAMETERS:
                 values[canonical(name)] = value
-            elif name in own or name.startswith("qos_overrides."):
-                reading.others[name] = value
+            elif name in understood or name.startswith("qos_overrides."):
+                passed_on[name] = value
+            elif name in JOY_PARAMETERS and section.is_for(beside(node, "joy_node")):
+                notes.append(f"leaving {name} to joy_node")
             else:
-                reading.warnings.append(f"{section.source}: {unknown(name)}")
+                strangers.append((section.source, name))
         try:
             settings = settings.changed(values)
         except BeatError as error:
             raise BeatError(f"{section.source}: {error}") from None
-    return Reading(settings, reading.others, reading.notes, reading.warnings)
+    warnings = [f"{source}: {unknown(name)}" for source, name in strangers[:MAX_REPORTED]]
+    if strangers[MAX_REPORTED:]:
+        warnings.append(f"{len(strangers) - MAX_REPORTED} more names are no parameters")
+    for text, is_replaced in _left_out(sections, taken, node):
+        (notes if is_replaced else warnings).append(text)
+    return Reading(settings, passed_on, notes, warnings)
 
 
 def read_robot(path: str | Path) -> Reading:
@@ -117,34 +107,34 @@ def read_robot(path: str | Path) -> Reading:
     return reading
 
 
-def _adopted(sections: Sequence[Section], node: str) -> list[Section]:
-    """Return the teleop section that is keyed for another node, if this node has none."""
-    if any(section.is_for(node) and section.names_any(AXES) for section in sections):
-        return []
-    foreign = [section for section in sections if not section.is_for(node)]
-    stock_name = f"{node.rpartition('/')[0]}/{STOCK_NODE}"
-    stock = [section for section in foreign if section.is_for(stock_name)]
-    if any(section.names_any(AXES) for section in stock):
-        return stock
-    teleop = [section for section in foreign if section.names_any(AXES)] or [
-        section for section in foreign if section.names_any(STOCK.keys() - {"frame"})
-    ]
-    keys = sorted({section.key for section in teleop})
-    if len(keys) > 1:
-        raise BeatError(
-            f"{teleop[0].source} has several teleop sections ({', '.join(keys)}) and none is for "
-            f"{node}: rename one, or start the node under that name"
-        )
-    return [section for section in foreign if section.key in keys]
+def _left_out(
+    sections: Sequence[Section], taken: Sequence[Section], node: str
+) -> Iterator[tuple[str, bool]]:
+    """Name the unused sections that look like ours, and say if their file sets the same for us."""
+    used = set(map(id, taken))
+    left: dict[str, list[Section]] = {}
+    for section in sections:
+        looks_like_ours = section.names & TELEOP_NAMES or section.names <= PARAMETERS.keys()
+        same_name = section.key.rpartition("/")[2] == node.rpartition("/")[2]
+        if id(section) not in used and (looks_like_ours or same_name):
+            left.setdefault(section.source, []).append(section)
+    for source, unused in left.items():
+        keys = ", ".join(section.key for section in unused)
+        is_replaced = names_in(unused) <= names_in(s for s in taken if s.source == source)
+        yield f"{source}: not using the values for {keys:.200}, as this node is {node}", is_replaced
 
 
-def _leaves(
-    content: object, keys: tuple[str, ...], path: str | Path
-) -> Iterator[tuple[tuple[str, ...], Any]]:
+def _ros_1_node(keys: Keys) -> Keys:
+    """Return the keys before a known parameter. ROS 1 has no marker for where the node's end."""
+    known = (n for n, key in enumerate(keys) if key.partition(".")[0] in _FIRST_WORDS)
+    return keys[: next(known, 0)]
+
+
+def _leaves(content: object, keys: Keys, path: str | Path) -> Iterator[tuple[Keys, Any]]:
     if len(keys) > MAX_DEPTH:
         raise BeatError(f"{path} is nested over {MAX_DEPTH} deep")
     if isinstance(content, dict):
         for key, value in content.items():
-            yield from _leaves(value, (*keys, key), path) if value != {} else [((MARKER,), None)]
+            yield from _leaves(value, (*keys, key), path)
     else:
         yield keys, content

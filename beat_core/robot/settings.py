@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from beat_core.errors import BeatError, suggestion
 from beat_core.names import PUBLISHED_EPSILON, SELECTORS
-from beat_core.parameters import Parameter, Value, table
+from beat_core.parameters import QUOTE_IT, Parameter, Value, table
 from beat_core.robot.limits import Limits
 
 MODES = ("adapt", "observe", "fixed", "train")
@@ -109,6 +110,15 @@ PARAMETERS = STOCK | table(
     ),
 )
 BUTTONS = ("enable_button", "enable_turbo_button", "require_enable_button")
+# These may share a file with ours. The defaults are those of teleop_twist_joy's launch file.
+JOY_PARAMETERS = table(
+    Parameter("device_id", 0, "Which pad.", 0, 1023),
+    Parameter("device_name", "", "Which pad, by its name."),
+    Parameter("deadzone", 0.3, "The share of an axis that reads 0.", 0, 1),
+    Parameter("autorepeat_rate", 20.0, "Repeats of a steady stick a second.", 0, 1000),
+    Parameter("sticky_buttons", False, "Make each button a toggle."),
+    Parameter("coalesce_interval_ms", 1, "How long changes are gathered.", 0, 2**31 - 1),
+)
 
 # ROS 1 gave one number where ROS 2 has a group.
 _ROS_1_NAMES = {name.split(".")[0]: name for n in (AXES, SCALES, TURBO_SCALES) for name in n[::YAW]}
@@ -121,10 +131,21 @@ def canonical(name: str) -> str:
 
 def unknown(name: str) -> str:
     """Say that a name is no parameter, and which was probably meant."""
-    group, _, axis = name.rpartition(".")
-    turns = {"x": "roll", "y": "pitch", "z": "yaw"}
-    meant = f"{group}.{turns[axis]}" if "angular" in group and axis in turns else name
-    return f"there is no parameter {name!r}{suggestion(meant, PARAMETERS)}"
+    if name in JOY_PARAMETERS:
+        return f"{name!r} is a parameter of joy_node, and belongs in that node's section"
+    # A ground robot only turns by yaw, whether the writer thought of the stick's x or of ROS's z.
+    meant = re.sub(r"(angular\w*)\.[xyz]$", r"\1.yaw", name[:80])
+    return f"there is no parameter {name[:80]!r}{suggestion(meant, PARAMETERS)}"
+
+
+def numbers_as_text(values: Mapping[str, object]) -> list[str]:
+    """Warn of each whole number sent for text, as `ros2 param set` sends 7 when 007 is typed."""
+    return [
+        f"{name} came as the number {value}, so it is '{value}'; if it was typed otherwise, "
+        + QUOTE_IT
+        for name, value in values.items()
+        if PARAMETERS[name].is_text and type(value) is int
+    ]
 
 
 @dataclass(frozen=True)
@@ -152,6 +173,9 @@ class Settings:
             if name not in PARAMETERS:
                 raise BeatError(unknown(name))
             given[name] = PARAMETERS[name].checked(value)
+            if numbers_as_text({name: value}) and re.fullmatch(f"0+{value:o}", self[name]):
+                # `ros2 param load` reads a dump's '007' as octal and sends 7, who is someone else.
+                raise BeatError(f"{name} is {self[name]!r} and was sent {value}: {QUOTE_IT}")
         settings = Settings(given)
         if not settings["epsilon"]:
             raise BeatError("epsilon needs at least one number")
@@ -202,4 +226,9 @@ class Settings:
             elif self["enable_turbo_button"] >= 0 and not self[TURBO_SCALES[i]]:
                 lost = "strafing" if i == Y else " ".join(COMPONENTS[i])
                 found.append(f"turbo loses {lost}: set {TURBO_SCALES[i]}")
+        for axis, scale in zip(AXES, SCALES, strict=True):
+            if self.mapped and self.given.get(scale) and axis not in self.given:
+                found.append(f"{scale} is set but {axis} is not, so it does nothing")
+        if self["operator"] and not self["data_dir"]:
+            found.append("operator is set but data_dir is not, so no profile is read or kept")
         return found

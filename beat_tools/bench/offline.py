@@ -93,7 +93,9 @@ def scaling(rng: np.random.Generator) -> Iterator[Row]:
                 f"beat {command}, 10 h of CSV: memory", "1 h", "MB", *map(peak_megabytes, commands)
             )
         usual = read_yaml(shipped("maps", "default.yaml"))
-        large = {key: (np.array(usual[key]) * 10**0.5).tolist() for key in usual.keys() - {"cell"}}
+        large = {
+            key: (np.array(usual[key], float) * 10**0.5).tolist() for key in usual.keys() - {"cell"}
+        }
         (folder / "large.yaml").write_text(yaml.safe_dump(large))
         commands = [[beat, "solve", "--map", m] for m in (str(folder / "large.yaml"), "default")]
         yield Row(

@@ -138,6 +138,19 @@ def test_the_one_teleop_section_is_used_whatever_its_key_and_slips_are_reported(
         assert said in rig.log
 
 
+def test_an_override_changes_one_value_of_a_file_from_launch_ros_for_another_node(rig, tmp_path):
+    (tmp_path / "p.yaml").write_text(
+        "my_teleop:\n  ros__parameters:\n    axis_linear.x: 0\n    scale_linear.x: 0.1\n"
+        "    enable_button: 0\n    operator: 007\n    epsilon: !!python/tuple [0.5, 0.0]"
+    )
+
+    rig.start({"mode": "fixed", "axis_linear.x": 1}, [tmp_path / "p.yaml"])
+
+    assert rig.drive([0, 1])[0] == pytest.approx(0.1)
+    assert rig.statuses[-1]["operator"] == "007"
+    assert "operator is set but data_dir is not" in rig.log
+
+
 def test_several_teleop_sections_and_none_for_this_node_is_an_error(rig, tmp_path):
     (tmp_path / "p.yaml").write_text(
         "\n".join(f"{n}: {{ros__parameters: {{axis_linear.x: 1}}}}" for n in "ab")
