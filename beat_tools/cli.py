@@ -10,20 +10,24 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from beat_core.errors import BeatError
-from beat_core.names import BALLS, CHAIN_SELECTORS, SELECTORS, USERS
-
-# What to install for each optional library.
-EXTRAS = {
-    "rosbags": "rosbags",
-    **dict.fromkeys(("matplotlib", "jinja2"), "matplotlib jinja2"),
-    **dict.fromkeys(("quantecon", "psutil"), "quantecon psutil"),
-    "rclpy": "'.[ros]' in a clone, or source ROS 2",
-    "pygame": "pygame-ce",
-    "distributed": "distributed",
-}
+from beat_core.names import BALLS, CHAIN_SELECTORS, SELECTORS, TOPIC_ROLES, USERS, topic_option
+from beat_tools.installing import advice
 
 
 class _Parser(argparse.ArgumentParser):
+    _mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:  # noqa: ANN401
+        """Allow an option between two plain words, as in `operators forget --data-dir D ada`."""
+        found, rest = super().parse_known_args(args, namespace)
+        if not rest or self._mixing or self._subparsers:
+            return found, rest
+        self._mixing = True  # the mixed parse comes back through here
+        try:
+            return self.parse_known_intermixed_args(args)
+        finally:
+            self._mixing = False
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}\n")
 
@@ -51,11 +55,11 @@ SHARED: dict[str, dict[str, Any]] = {
     "--sessions": {"nargs": "+", "metavar": "F", "help": "files from `beat play --protocol`"},
     "--data-dir": {"required": True, "metavar": "DIR", "help": "the node's data_dir"},
     **{
-        f"--{role}-topic": {"metavar": "T", "help": f"which {role} topic of a bag to read"}
-        for role in ("joy", "odom", "sensitivity", "collision")
+        topic_option(role): {"metavar": "T", "help": f"which {role} topic of a bag to read"}
+        for role in TOPIC_ROLES
     },
 }
-TOPICS = "--joy-topic --odom-topic --sensitivity-topic --collision-topic"
+TOPICS = " ".join(map(topic_option, TOPIC_ROLES))
 
 
 def _add(group: Any, name: str, run: str, about: str, example: str, shared: str) -> _Parser:  # noqa: ANN401
@@ -212,10 +216,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         getattr(import_module(f"beat_tools.commands.{module}"), function)(arguments)
     except ModuleNotFoundError as error:
-        library = (error.name or "").partition(".")[0]
-        if library not in EXTRAS:
+        if not (what_to_do := advice(error)):
             raise
-        top.error(f"this needs {library}: pip install {EXTRAS[library]}")
+        top.error(what_to_do)
     except BeatError as error:
         top.error(str(error))
     except BrokenPipeError:

@@ -16,7 +16,9 @@ from beat_core.robot.limits import Limits
 from beat_core.robot.model import Model
 from beat_core.robot.settings import AXES, GAME, SCALES, YAW, Settings, X
 from beat_tools.logs import read_log
-from beat_tools.logs.source import Sink, Source, Span
+from beat_tools.logs.source import Sink, Source
+
+NO_LEVEL = "No driving could be judged in this log, so no level is offered."
 
 
 class Replay(Listener):
@@ -28,6 +30,8 @@ class Replay(Listener):
         self.changes: list[Change] = []
         self.events: list[tuple[float, str]] = []
         self.drives: list[Floats] = []
+        self.duration = 0.0
+        self.warnings: list[str] = []
 
     def on_change(self, change: Change) -> None:
         """Keep it."""
@@ -46,20 +50,25 @@ class Replay(Listener):
         """The tally of the whole log."""
         return sum(self.drives, np.zeros(tally.SHAPE))
 
+    @property
+    def level(self) -> float | None:
+        """The level that the adapter would choose; None if it could judge no driving."""
+        judged = self.counts[:, tally.SECONDS].any() or self.events
+        return self.adapter.level if judged else None
+
     def run(self, through: Sink | None = None) -> None:
         """Replay the log, perhaps through a sink that passes it on to the adapter."""
         source, adapter = self._source, self.adapter
-        self.span: Span = read_log(source, through or adapter)
+        self.duration, self.warnings = read_log(source, through or adapter)
         adapter.end_drive()
-        if not self.drives:
-            self.span.warnings.append(
-                f"{source.path} holds no driving: the stick never moved while enabled, with "
-                "odometry"
+        self.warnings += [f"{source.path}: {problem}" for problem in adapter.problems]
+        if self.level is None and not adapter.problems:
+            self.warnings.append(
+                f"{source.path} holds no driving: the stick never drove the robot while there "
+                "was odometry"
             )
         if adapter.motion.uses_pose:
-            self.span.warnings.append(
-                f"{source.path}: the twist does not match the pose; used the pose"
-            )
+            self.warnings.append(f"{source.path}: the twist does not match the pose; used the pose")
 
 
 def model_for(settings: Settings, path: str | None) -> Model:
@@ -85,6 +94,7 @@ class _Histograms:
 
     def __init__(self) -> None:
         self.counts = np.zeros((4, 1000))
+        self.overridden = False
 
     def joy(self, *sample: float, in_control: bool) -> None:  # noqa: ARG002
         self._count(0, [value * sample[-1] for value in sample[1:3]])
@@ -104,7 +114,7 @@ class _Histograms:
 def guess_limits(source: Source) -> Limits:
     """Divide a log's speed and turn rate by its stick, each at the 95th percentile."""
     seen = _Histograms()
-    read_log(replace(source, settings=settings_for(Limits(1, 1))), seen)
+    read_log(replace(source, settings=settings_for(Limits(1, 1)), guessed=True), seen)
     below = seen.counts.cumsum(axis=1)
     command, motion = (below >= 0.95 * below[:, -1:]).argmax(axis=1).reshape(2, 2).tolist()
     return Limits(

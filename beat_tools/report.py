@@ -17,11 +17,12 @@ from beat_core.robot.adapter import RobotAdapter
 from beat_core.robot.limits import LEVELS
 from beat_core.robot.model import Model
 from beat_tools.logs.source import Source
-from beat_tools.replay import Replay
+from beat_tools.replay import NO_LEVEL, Replay
 
 MOST_POINTS = 4000
 MOST_CHANGES = 200
 ENOUGH_DRIVING = 60.0  # seconds
+GLITCH = 5.0  # times the speed limit, which leaves room for turbo
 CELLS = ("t", "x", "y", "forward", "steer", "speed", "scale", "level")
 
 
@@ -35,6 +36,14 @@ class _Trace:
     _every: float = 0.09
     _next: float = -np.inf
 
+    @property
+    def overridden(self) -> bool:
+        return self.adapter.overridden
+
+    @overridden.setter
+    def overridden(self, value: bool) -> None:
+        self.adapter.overridden = value
+
     def joy(self, *sample: float, in_control: bool) -> None:
         self.adapter.joy(*sample, in_control=in_control)
         self._stick = sample[1:3]
@@ -45,7 +54,7 @@ class _Trace:
     def odom(self, *sample: float) -> None:
         adapter = self.adapter
         adapter.odom(*sample)
-        if sample[0] >= self._next and np.isfinite(sample).all():
+        if sample[0] >= self._next:
             state = (adapter.motion.velocity[0], adapter.scale, adapter.level)
             odds = adapter.policy.model.by_level(adapter.posterior)
             self.samples.append([*sample[:3], *self._stick, *state, *odds])
@@ -54,37 +63,47 @@ class _Trace:
                 self.samples, self._every = self.samples[::2], 2 * self._every
 
 
-def page(source: Source, model: Model, *, guessed: bool) -> tuple[str, list[str]]:
+def page(source: Source, model: Model) -> tuple[str, list[str]]:
     """Return the HTML, and warnings about the log."""
     replay = Replay(model, source)
     adapter, trace = replay.adapter, _Trace(replay.adapter)
     replay.run(trace)
-    first, last, warnings = replay.span
     samples = np.reshape(trace.samples, (-1, len(CELLS) + len(LEVELS)))
-    samples[:, 0] -= first
-    events = np.array([t - first for t, _ in replay.events])
+    _drop_glitches(samples, model.limits.max_speed)
+    events = np.array([t for t, _ in replay.events])
     total = replay.counts.sum(axis=0)
     facts = {
-        "Recorded": _clock(last - first),
+        "Recorded": _clock(replay.duration),
         "Driving": _clock(total[tally.SECONDS]),
         "Distance": f"{total[tally.METRES]:.0f} m",
-        "Bumper hits" if adapter.policy.bumper else "Stalls": adapter.events,
+        "Stalls and bumper hits" if adapter.has_bumper else "Stalls": adapter.events,
         "Changes of level": adapter.changes,
-        "Limits": f"{model.limits}{' (assumed)' * guessed}",
+        "Limits": f"{model.limits}{' (assumed)' * source.guessed}",
     }
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
     )
     html = environment.get_template("report.html").render(
         name=Path(source.path).name,
-        verdict=_verdict(replay.counts, adapter),
+        verdict=NO_LEVEL if replay.level is None else _verdict(replay.counts, adapter),
         facts=facts,
-        warnings=warnings,
-        picture=_picture(samples, events) if len(samples) > 1 else "",
-        changes=[(_clock(c.t - first), *c[1:]) for c in replay.changes[:MOST_CHANGES]],
+        warnings=replay.warnings,
+        picture=_picture(samples, events, judged=replay.level is not None)
+        if len(samples) > 1
+        else "",
+        changes=[(_clock(c.t), *c[1:]) for c in replay.changes[:MOST_CHANGES]],
         more=max(len(replay.changes) - MOST_CHANGES, 0),
     )
-    return html, warnings
+    return html, replay.warnings
+
+
+def _drop_glitches(samples: Floats, max_speed: float) -> None:
+    """Blank each speed and place that the robot cannot have had, since one would flatten a plot."""
+    t, place, speed = samples[:, 0], samples[:, 1:3], samples[:, CELLS.index("speed")]
+    speed[np.abs(speed) > GLITCH * max_speed] = np.nan
+    with np.errstate(over="ignore", invalid="ignore"):
+        leaps = np.hypot(*np.diff(place, axis=0).T) > GLITCH * max_speed * np.diff(t) + 1.0
+    place[1:-1][leaps[:-1] & leaps[1:]] = np.nan
 
 
 def _clock(seconds: float) -> str:
@@ -115,7 +134,7 @@ def _verdict(counts: Floats, adapter: RobotAdapter) -> str:
     )
 
 
-def _picture(samples: Floats, events: Floats) -> str:
+def _picture(samples: Floats, events: Floats, *, judged: bool) -> str:
     """Return the plots as base64 SVG."""
     t, x, y, forward, steer, speed, scale, level = samples[:, : len(CELLS)].T
     figure = Figure(figsize=(11, 6.5), layout="constrained")
@@ -136,12 +155,13 @@ def _picture(samples: Floats, events: Floats) -> str:
     axes["speed"].plot(t, speed, linewidth=0.6)
     axes["speed"].plot(events, 0 * events, "X", color="tab:red")
     axes["speed"].set(title="Speed", ylabel="m/s")
-    odds = samples[:, len(CELLS) :].T
-    axes["level"].pcolormesh(
-        t, LEVELS, odds, cmap="Blues", vmin=0, vmax=1, shading="nearest", rasterized=True
-    )
     axes["level"].plot(t, scale, color="grey", linestyle="--", label="in force")
-    axes["level"].plot(t, level, color="black", drawstyle="steps-post", label="chosen")
+    if judged:
+        odds = samples[:, len(CELLS) :].T
+        axes["level"].pcolormesh(
+            t, LEVELS, odds, cmap="Blues", vmin=0, vmax=1, shading="nearest", rasterized=True
+        )
+        axes["level"].plot(t, level, color="black", drawstyle="steps-post", label="chosen")
     axes["level"].set(title="Level, over the belief in which suits (blue)", xlabel="seconds")
     for name in ("stick", "level"):
         axes[name].legend(loc="lower left", ncol=2, fontsize="small")

@@ -36,7 +36,8 @@ def read_drives(
     usable = [c for c in distinct.values() if c[:, tally.SECONDS].sum() >= SHORTEST_DRIVE]
     warnings = [warning for _, said in replays for warning in said]
     if not usable:
-        raise BeatError(f"the logs hold no drive with {SHORTEST_DRIVE:g} s of driving")
+        why = "".join(f"; {warning}" for warning in warnings[:2])
+        raise BeatError(f"the logs hold no drive with {SHORTEST_DRIVE:g} s of driving{why}")
     if len(usable) < len(drives):
         warnings.append(
             f"left out {len(drives) - len(usable)} drives that are repeats, "
@@ -48,7 +49,7 @@ def read_drives(
 def _replayed(source: Source, model: Model) -> tuple[list[Floats], list[str]]:
     replay = Replay(model, source)
     replay.run()
-    return replay.drives, replay.span.warnings
+    return replay.drives, replay.warnings
 
 
 def left_out_gain(base: Model, drives: Sequence[Floats]) -> Estimate | None:

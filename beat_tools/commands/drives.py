@@ -9,6 +9,7 @@ from pathlib import Path
 
 from beat_core.errors import BeatError
 from beat_core.files import replacing
+from beat_core.names import TOPIC_ROLES
 from beat_core.robot import model as models
 from beat_core.robot.learning import refine
 from beat_core.robot.limits import Limits
@@ -19,7 +20,7 @@ from beat_tools import training
 from beat_tools.commands import output_file, show, warn
 from beat_tools.jobs import progress_bar
 from beat_tools.logs.source import Source
-from beat_tools.replay import Replay, guess_limits, model_for, settings_for
+from beat_tools.replay import NO_LEVEL, Replay, guess_limits, model_for, settings_for
 
 
 def robot_settings(path: str) -> Settings:
@@ -30,8 +31,8 @@ def robot_settings(path: str) -> Settings:
 
 
 def _source(arguments: Namespace, path: str, settings: Settings) -> Source:
-    roles = ("joy", "odom", "sensitivity", "collision")
-    return Source(path, settings, {role: getattr(arguments, f"{role}_topic") for role in roles})
+    topics = {role: getattr(arguments, f"{role}_topic") for role in TOPIC_ROLES}
+    return Source(path, settings, topics)
 
 
 def _prepare(arguments: Namespace) -> tuple[Source, Model]:
@@ -39,7 +40,10 @@ def _prepare(arguments: Namespace) -> tuple[Source, Model]:
     source = _source(arguments, arguments.log, Settings())
     if arguments.params:
         settings = robot_settings(arguments.params)
+    elif arguments.mux_topic or arguments.cmd_vel_topic:
+        raise BeatError("to compare a bag's commands with the stick, --params is needed")
     else:
+        source = replace(source, guessed=True)
         limits = Model.load(arguments.model).limits if arguments.model else guess_limits(source)
         settings = settings_for(limits)
         warn(f"no --params, so assuming limits of {limits}, and the left stick")
@@ -52,25 +56,28 @@ def replay(arguments: Namespace) -> None:
     with progress_bar("replaying") as progress:
         found = Replay(model, replace(source, progress=progress))
         found.run()
-    adapter, (first, last, warnings) = found.adapter, found.span
-    warn(*warnings)
+    adapter, level = found.adapter, found.level
+    warn(*found.warnings)
     changes = [(c.t, f"{c.previous:g} -> {c.current:g}: {c.reason}") for c in found.changes]
     by_level = zip(model.levels, model.by_level(adapter.posterior), strict=True)
     result = {
-        "duration": last - first,
+        "duration": found.duration,
         "types": model.types,
         "posterior": adapter.posterior.tolist(),
-        "sensitivity": adapter.level,
+        "sensitivity": level,
         "events": adapter.events,
         "changes": adapter.changes,
-        "warnings": warnings,
+        "warnings": found.warnings,
     }
     lines = [
-        *(f"{t - first:8.1f} s  {what}" for t, what in sorted(found.events + changes)),
-        f"{last - first:.1f} s, {adapter.events} stalls or hits, {adapter.changes} changes.",
-        "Belief in the level that suits: " + ", ".join(f"{z:g} {p:.0%}" for z, p in by_level),
-        f"It would choose {adapter.level:g}.",
+        *(f"{t:8.1f} s  {what}" for t, what in sorted(found.events + changes)),
+        f"{found.duration:.1f} s, {adapter.events} stalls or hits, {adapter.changes} changes.",
     ]
+    if level is None:
+        lines.append(NO_LEVEL)
+    else:
+        odds = ", ".join(f"{z:g} {p:.0%}" for z, p in by_level)
+        lines += [f"Belief in the level that suits: {odds}", f"It would choose {level:g}."]
     show(arguments, result, lines)
 
 
@@ -81,9 +88,7 @@ def report(arguments: Namespace) -> None:
     output = output_file(arguments.output, [arguments.log, arguments.params, arguments.model])
     source, model = _prepare(arguments)
     with progress_bar("reading") as progress:
-        html, warnings = page(
-            replace(source, progress=progress), model, guessed=not arguments.params
-        )
+        html, warnings = page(replace(source, progress=progress), model)
     warn(*warnings)
     with replacing(output) as file:
         file.write(html.encode(errors="replace"))

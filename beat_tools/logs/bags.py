@@ -1,30 +1,24 @@
-"""Reads a drive from a bag. Joy goes through the node's own command path, by time of recording."""
+"""Reads a drive from a bag: picks the topics, and decodes their messages."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
-
-from rosbags.highlevel import AnyReader
-from rosbags.typesys import Stores, get_typestore
+from tempfile import TemporaryDirectory
 
 from beat_core.errors import BeatError
+from beat_core.names import TOPIC_ROLES, topic_option
 from beat_core.robot.limits import TICK
-from beat_core.robot.motion import yaw_of
-from beat_core.robot.teleop import Teleop
+from beat_tools.logs.decoding import UNDECODABLE, decoder
+from beat_tools.logs.playback import Playback
+from beat_tools.logs.records import LOST, Topic
 from beat_tools.logs.source import Sink, Source, Span
+from beat_tools.logs.storage import Bag
+from beat_tools.logs.timeline import Timeline
 
-Record = tuple[str, int, bytes]  # the topic, the time of recording in ns, and the message
-TYPES = {
-    "joy": "sensor_msgs/msg/Joy",
-    "odom": "nav_msgs/msg/Odometry",
-    "sensitivity": "std_msgs/msg/Float64",
-    "collision": "std_msgs/msg/Bool",
-}
 NEEDED = {"joy": "joystick", "odom": "odometry"}
+PARAMETERS = {"mux": "mux_topic", "stop": "stop_topic"}  # roles that have no usual topic name
 
 
 def read_bag(source: Source, sink: Sink) -> Span:
@@ -33,110 +27,98 @@ def read_bag(source: Source, sink: Sink) -> Span:
     path.stat()
     if not source.settings.mapped:
         raise BeatError("to read a bag's Joy, the parameter file must name axis_linear.x")
-    decode: Callable[[bytes, str], Any]
-    with ExitStack() as stack:
-        try:
-            reader = AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE))
-            stack.enter_context(reader)
-        except Exception as error:  # noqa: BLE001 - damage shows itself in any way at all
-            from beat_tools.logs.salvage import Salvage
-
-            salvage = Salvage(path, error)
-            warnings.append(f"{path} is truncated or was never closed; reading what is there")
-            roles = _choose(source, salvage.topics)
-            records, decode, total = salvage.records(), salvage.decode, math.inf
-        else:
-            roles = _choose(source, {c.topic: c.msgtype for c in reader.connections if c.msgcount})
-            wanted = [
-                c for c in reader.connections if TYPES.get(roles.get(c.topic, "")) == c.msgtype
-            ]
-            records = ((c.topic, t, raw) for c, t, raw in reader.messages(wanted))
-            decode, total = reader.deserialize, sum(c.msgcount for c in wanted)
-        messages = _decoded(records, roles, decode, path, warnings)
-        first, last = _feed(source, messages, total, sink, warnings)
-    return Span(first, last, warnings)
+    with TemporaryDirectory() as scratch:
+        bag = Bag(path, Path(scratch))
+        types = {kind for _, kind in bag.counts}
+        if bag.first_loss and any(types.isdisjoint(TOPIC_ROLES[role]) for role in NEEDED):
+            raise BeatError(
+                f"{path} is not a bag, or is too damaged to give both Joy and Odometry: "
+                f"{bag.first_loss}"
+            )
+        chosen = _choose(source, bag.counts, warnings)
+        duration, said = _play(source, bag, chosen, Playback(source, sink, chosen))
+    return Span(duration, said + bag.warnings() + warnings)
 
 
-def _choose(source: Source, topics: Mapping[str, str]) -> dict[str, str]:
-    """Return the role of each topic to read. A plain Float64 or Bool must also have the name."""
-    roles = {}
-    for role, kind in TYPES.items():
-        found = sorted(topic for topic, other in topics.items() if other == kind)
-        if chosen := source.topics.get(role):
-            matching = [topic for topic in found if topic.strip("/") == chosen.strip("/")]
-            if not matching:
-                others = ", ".join(found) or "none"
-                raise BeatError(f"{source.path} has no {kind} on {chosen}; it has: {others}")
-            found = matching
-        elif role not in NEEDED:
-            found = [topic for topic in found if topic.rpartition("/")[2] == role]
+def _choose(source: Source, topics: Collection[Topic], warnings: list[str]) -> dict[str, Topic]:
+    """Return the topic to read for each role that has one."""
+    chosen: dict[str, Topic] = {}
+    for role, kinds in TOPIC_ROLES.items():
+        named = source.topics.get(role) or (
+            role in PARAMETERS and source.settings[PARAMETERS[role]]
+        )
+        needless = role == "cmd_vel" and (source.guessed or "sensitivity" in chosen)
+        if needless or (role in PARAMETERS and not named):
+            continue
+        found = typed = sorted(topic for topic in topics if topic[1] in kinds)
+        if named or role not in NEEDED:
+            found = _called(named or role, typed, chosen.get("joy", LOST)[0])
         if len(found) > 1:
             raise BeatError(
-                f"{source.path} has several {kind} topics ({', '.join(found)}); "
-                f"choose one with --{role}-topic"
+                f"{source.path} has several {found[0][1]} topics ({_names(found)}); "
+                f"choose one with {topic_option(role)}"
             )
         if found:
-            roles[found[0]] = role
+            chosen[role] = found[0]
+        elif named:
+            lack = f"{source.path} has no {kinds[0]} on {named}; it has: {_names(typed) or 'none'}"
+            if role not in PARAMETERS:
+                raise BeatError(lack)
+            warnings.append(f"{lack}. A stop by another controller may count as a collision")
         elif role in NEEDED:
-            raise BeatError(f"{source.path} has no {NEEDED[role]}: no topic of type {kind}")
-    return roles
+            raise BeatError(f"{source.path} has no {NEEDED[role]}: no topic of type {kinds[0]}")
+    return chosen
 
 
-def _decoded(
-    records: Iterator[Record],
-    roles: Mapping[str, str],
-    decode: Callable[[bytes, str], Any],
-    path: Path,
-    warnings: list[str],
-) -> Iterator[tuple[str, float, Any]]:
-    """Yield each role, time and message; None for odometry that comes too soon to be sampled."""
+def _called(name: str, topics: list[Topic], joy: str) -> list[Topic]:
+    """Return the topics that a name may mean. A relative one is sought first beside Joy."""
+    ending, namespace = "/" + name.strip("/"), joy.rpartition("/")[0]
+    found = [topic for topic in topics if ("/" + topic[0]).endswith(ending)]
+    in_root = [topic for topic in found if topic[0].strip("/") == ending[1:]]
+    if name.startswith("/"):
+        return in_root
+    return [topic for topic in found if topic[0] == namespace + ending] or in_root or found
+
+
+def _names(topics: list[Topic]) -> str:
+    return ", ".join(name for name, _ in topics)
+
+
+def _play(
+    source: Source, bag: Bag, chosen: Mapping[str, Topic], playback: Playback
+) -> tuple[float, list[str]]:
+    """Give each message to the playback's method for its role. Return the duration and warnings."""
+    decode = decoder(is_ros1=bag.is_ros1)
+    takers = {
+        topic: [getattr(playback, role) for role in chosen if chosen[role] == topic]
+        for topic in chosen.values()
+    }
+    timeline = Timeline(Path(source.path), playback.interrupt)
+    total, odom = sum(bag.counts[topic] for topic in takers), chosen["odom"]
     start, odom_due = None, -math.inf
-    try:
-        for topic, nanoseconds, raw in records:
-            if role := roles.get(topic):
-                start = nanoseconds if start is None else start
-                t = (nanoseconds - start) / 1e9
-                wanted = role != "odom" or t >= odom_due
-                if wanted and role == "odom":
-                    odom_due = t + TICK / 2
-                yield role, t, decode(raw, TYPES[role]) if wanted else None
-    except Exception as error:  # noqa: BLE001 - damage shows itself in any way at all
-        if start is None:
-            raise BeatError(f"{path} is damaged: {error}") from None
-        if not warnings:
-            warnings.append(f"{path} is truncated or damaged ({error}); read up to there")
-
-
-def _feed(
-    source: Source,
-    messages: Iterator[tuple[str, float, Any]],
-    total: float,
-    sink: Sink,
-    warnings: list[str],
-) -> tuple[float, float]:
-    said: dict[str, None] = {}
-    teleop = Teleop(source.settings, 1.0, said.setdefault)
-    scale, first, last = 1.0, math.inf, 0.0
-    for count, (role, t, message) in enumerate(messages):
-        if role == "joy":
-            teleop.steer(t, message.axes.tolist(), message.buttons.tolist())
-            forward, steer, strafe = teleop.mapping.in_plane(teleop.stick)
-            sink.joy(t, forward, steer, strafe, scale, in_control=not teleop.turbo)
-        elif message is None:
-            pass
-        elif role == "odom":
-            pose, twist = message.pose.pose, message.twist.twist
-            at, linear = pose.position, twist.linear
-            sink.odom(t, at.x, at.y, yaw_of(pose.orientation), linear.x, twist.angular.z, linear.y)
-        elif role == "collision":
-            sink.collision(t, touching=message.data)
-            continue
-        else:
-            scale = message.data if 0 < message.data <= 1 else scale
-            continue
-        first = min(first, t)
-        last = t
+    undecodable: dict[str, list[float]] = {}  # how many on each topic, and the first one's time
+    for count, (topic, nanoseconds, raw) in enumerate(bag.records(takers)):
         if count % 20_000 == 0:
             source.progress(count / total)
-    warnings += said
-    return min(first, last), last
+        if topic is LOST:
+            timeline.lose(raw.decode())
+            continue
+        start = nanoseconds if start is None else start
+        t = timeline.place((nanoseconds - start) / 1e9)
+        if topic == odom:
+            if t < odom_due:  # too soon to be sampled, and costly to decode
+                continue
+            odom_due = t + TICK / 2
+        try:
+            message = decode(raw, topic[1])
+        except UNDECODABLE:
+            undecodable.setdefault(topic[0], [0, t])[0] += 1
+            continue
+        playback.advance(t)
+        for take in takers[topic]:
+            take(t, message)
+    failures = [
+        f"{source.path}: {n} of the messages on {name} cannot be decoded, the first at {t:.1f} s"
+        for name, (n, t) in undecodable.items()
+    ]
+    return timeline.now, timeline.warnings() + failures + playback.warnings()

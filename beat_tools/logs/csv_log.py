@@ -13,62 +13,69 @@ from typing import IO
 from beat_core.errors import BeatError, suggestion
 from beat_core.estimates import Progress
 from beat_tools.logs.source import Sink, Source, Span
+from beat_tools.logs.timeline import Timeline
 
 REQUIRED = ("t", "forward", "steer", "x", "y", "yaw", "v", "omega")
 OPTIONAL = {"scale": 1.0, "collision": math.nan, "strafe": 0.0, "lateral": 0.0}
+ODOMETRY = (*REQUIRED[3:], "lateral")
 HEADER_WITHIN = 50  # lines
 MAX_LINE = 1 << 16
 STICK_SLACK = 1.25
-OUT_OF_ORDER = 0.5  # seconds by which a row may be earlier than the last
+LARGEST = 1e12  # of any odometry value
 SPARSE = 2.0  # seconds between rows
 WORDS = {"": math.nan, "n/a": math.nan, "na": math.nan, "true": 1.0, "false": 0.0}
 
 
 def read_csv(source: Source, sink: Sink) -> Span:
-    """Feed the sink. An empty or NaN cell leaves out that row's stick, or its odometry."""
+    """Feed the sink. An empty or NaN cell leaves out that row's stick, or that odometry value."""
     path, warnings = Path(source.path), list[str]()
-    first = last = math.nan
-    rows = gaps = holes = moves = 0
+    timeline = Timeline(path, lambda t: sink.joy(t, 0.0, 0.0, 0.0, in_force, in_control=False))
+    last, in_force = math.nan, 1.0
+    rows = gaps = moves = holes = first_hole = 0
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         for line, row in _rows(_lines(file, path, source.progress), path, warnings):
-            t, forward, steer, x, y, yaw, v, omega, scale, collision, strafe, lateral = row
-            has_stick = math.isfinite(t + forward + steer + strafe + scale)
-            has_odometry = math.isfinite(t + x + y + yaw + v + omega + lateral)
-            holes += not (has_stick and has_odometry)
-            if not math.isfinite(t):
+            stamp, forward, steer, x, y, yaw, v, omega, scale, collision, strafe, lateral = row
+            has_stick = math.isfinite(stamp + forward + steer + strafe + scale)
+            has_odometry = math.hypot(x, y, yaw, v, omega, lateral) < LARGEST
+            if not (has_stick and has_odometry):
+                x, y, yaw, v, omega, lateral = _usable(f"{path}, line {line}", row)
+                has_odometry = not all(map(math.isnan, (x, y, yaw, v, omega)))
+                holes, first_hole = holes + 1, first_hole or line
+            if not math.isfinite(stamp):
                 continue
-            if not last <= t <= last + SPARSE:
-                gaps += t > last
-                _check_time(f"{path}, line {line}", t, last, sparse=gaps > 20 + rows / 2)
-                first, t = (first, max(t, last)) if rows else (t, t)
-            last, rows = t, rows + 1
+            gaps += stamp > last + SPARSE
+            if gaps > 20 + rows / 2:
+                raise BeatError(
+                    f"{path}, line {line}: rows are {stamp - last:g} apart; t must be in "
+                    "seconds, at 2 Hz or more"
+                )
+            t, last, rows = timeline.place(stamp), stamp, rows + 1
             if has_odometry:
                 moves += 1
                 sink.odom(t, x, y, yaw, v, omega, lateral)
             if has_stick:
                 if max(abs(forward), abs(steer), abs(strafe)) > 1 or not 0 < scale <= 1:
                     forward, steer, strafe = _clamped(f"{path}, line {line}", row)
+                in_force = scale
                 sink.joy(t, forward, steer, strafe, scale, in_control=True)
             if not math.isnan(collision):
                 sink.collision(t, touching=collision != 0)
     if not moves:
-        raise BeatError(
-            f"{path} has no row with {'all of x, y, yaw, v, omega' if rows else 'data'}"
-        )
-    if holes:
-        warnings.append(f"{path}: {holes} rows have an empty or non-finite cell, and count in part")
-    return Span(first, last, warnings)
+        raise BeatError(f"{path} has no row with {'odometry' if rows else 'data'}")
+    partial = (
+        f"{path}: {holes} of its rows, from line {first_hole} on, have an empty or non-finite "
+        "cell, and count in part"
+    )
+    return Span(timeline.now, timeline.warnings() + warnings + [partial] * bool(holes))
 
 
-def _check_time(place: str, t: float, last: float, *, sparse: bool) -> None:
-    if t < last - OUT_OF_ORDER:
-        raise BeatError(
-            f"{place}: t goes back from {last:g} to {t:g}; give each drive its own file"
-        )
-    if sparse:
-        raise BeatError(
-            f"{place}: rows are {t - last:g} apart; t must be in seconds, at 2 Hz or more"
-        )
+def _usable(place: str, row: list[float]) -> list[float]:
+    """Return a row's odometry, with NaN for what is not finite."""
+    values = dict(zip((*REQUIRED, *OPTIONAL), row, strict=True))
+    for name in ODOMETRY:
+        if LARGEST <= abs(values[name]) < math.inf:
+            raise BeatError(f"{place}: {name} is {values[name]:g}, which no robot could measure")
+    return [values[name] if math.isfinite(values[name]) else math.nan for name in ODOMETRY]
 
 
 def _clamped(place: str, row: list[float]) -> tuple[float, float, float]:

@@ -12,24 +12,35 @@ from beat_core.robot.settings import Settings
 
 @dataclass(frozen=True)
 class Source:
-    """A log, the robot's settings, and any topics chosen by role."""
+    """A log, and how to read it.
+
+    Attributes:
+        path: The file, or a bag's folder.
+        settings: The robot's.
+        topics: The topics that the user chose, by role.
+        progress: Hears how much has been read.
+        guessed: Whether the settings are only assumed, so that the log's commands cannot be
+            measured against them.
+    """
 
     path: str
     settings: Settings
     topics: Mapping[str, str] = field(default_factory=dict)
     progress: Progress = silent
+    guessed: bool = False
 
 
 class Span(NamedTuple):
-    """The times of the first and last samples, and what the user should be told."""
+    """The seconds that a log lasts, and what the user should be told."""
 
-    first: float
-    last: float
+    duration: float
     warnings: list[str]
 
 
 class Sink(Protocol):
-    """The part of `RobotAdapter` that a log feeds."""
+    """The part of `RobotAdapter` that a log feeds. Times are seconds from the log's start."""
+
+    overridden: bool
 
     def joy(
         self,
@@ -47,7 +58,7 @@ class Sink(Protocol):
     def odom(
         self, t: float, x: float, y: float, yaw: float, v: float, omega: float, lateral: float, /
     ) -> None:
-        """Take in odometry."""
+        """Take in odometry, with NaN for what is not known."""
 
     def collision(self, t: float, /, *, touching: bool) -> None:
         """Take in the bumper."""

@@ -1,5 +1,8 @@
 import argparse
+import base64
+import re
 import sys
+import sysconfig
 
 import pytest
 from drives import LIMITS, crashing, feed, scripted, starter
@@ -35,6 +38,10 @@ def test_every_help_has_an_example_that_parses():
         ("replay missing.csv", "cannot read missing.csv"),
         ("train -o m.npz", "give logs"),
         ("operators --data-dir missing", "no store"),
+        ("simulate drive -o d.csv --skill 101", "skill must be from 0 to 1"),
+        ("simulate drive -o d.csv --skill nan", "skill must be from 0 to 1"),
+        ("operators forget --data-dir D ada bob", "unrecognized arguments: bob"),
+        ("replay drive --mux-topic out", "--params is needed"),
         ("bench all", "no benchmark"),
     ],
 )
@@ -42,12 +49,46 @@ def test_bad_input_gets_one_line_that_names_the_cause(beat, words, cause):
     assert cause in beat.refuses(*words.split())
 
 
-def test_a_missing_library_is_named_with_what_to_install(beat, monkeypatch):
+@pytest.mark.parametrize(
+    "words",
+    ["forget --data-dir D ada", "--data-dir D forget ada", "forget ada --data-dir D"],
+)
+def test_an_option_may_stand_anywhere_among_the_words(words):
+    found = cli.parser().parse_args(["operators", *words.split()])
+
+    assert (found.action, found.name, found.data_dir) == ("forget", "ada", "D")
+
+
+def test_an_option_may_stand_among_the_logs():
+    assert cli.parser().parse_args(["train", "a", "-o", "m", "b"]).logs == ["a", "b"]
+
+
+@pytest.mark.parametrize(("managed", "in_venv"), [(True, False), (True, True), (False, False)])
+def test_a_missing_library_is_named_with_a_way_to_install_it_that_pep_668_allows(
+    beat, monkeypatch, tmp_path, managed, in_venv
+):
     for module in [name for name in sys.modules if name.startswith("beat_tools.play")]:
         monkeypatch.delitem(sys.modules, module)
     monkeypatch.setitem(sys.modules, "pygame", None)
+    monkeypatch.setattr(sys, "base_prefix", str(tmp_path) if in_venv else sys.prefix)
+    monkeypatch.setattr(sysconfig, "get_path", lambda _: tmp_path)
+    (tmp_path / ("EXTERNALLY-MANAGED" if managed else "os.py")).touch()
 
-    assert "pip install pygame-ce" in beat.refuses("play")
+    said = beat.refuses("play")
+
+    assert "-m pip install pygame-ce" in said
+    assert ("venv --system-site-packages" in said) == (managed and not in_venv)
+
+
+def test_skill_is_a_share_or_a_percentage(beat, tmp_path):
+    def drive(skill):
+        beat("simulate", "drive", "-o", tmp_path / "d.csv", "--minutes", 1, "--skill", skill)
+        return (tmp_path / "d.csv").read_text()
+
+    assert (
+        drive("30") == drive("0.3") != drive("1.0") == drive("100") != drive("0.01") == drive("1")
+    )
+    assert "the best operator is --skill 1.0" in beat.err
 
 
 def test_solve_prints_the_table(beat):
@@ -142,6 +183,34 @@ def test_the_report_is_one_page_with_a_verdict_and_names_stay_text(beat, tmp_pat
         assert wanted in page
     assert "<script" not in page
     assert "http" not in page.replace(page[page.index("base64,") :].partition('"')[0], "")
+
+
+def reported(beat, params, folder, rows):
+    """Return the page, and its picture's SVG."""
+    pytest.importorskip("matplotlib")
+    beat("report", write_csv(folder / "d.csv", rows), "--params", params, "-o", folder / "r.html")
+    page = (folder / "r.html").read_text(encoding="utf-8")
+    return page, base64.b64decode(re.search('base64,([^"]*)', page)[1]).decode()
+
+
+def test_a_report_on_no_driving_offers_no_level(beat, params, tmp_path):
+    page, picture = reported(beat, params, tmp_path, scripted(lambda _: (0, 0), 20, wobble=0))
+
+    assert "no level is offered" in page
+    assert "would choose" not in page
+    assert "<!-- chosen -->" not in picture
+
+
+def test_one_wild_sample_leaves_the_axes_of_the_report_alone(beat, params, tmp_path):
+    rows = scripted(crashing, 36, rate=10)
+    _, clean = reported(beat, params, tmp_path, rows)
+    rows[30, 6] = rows[50, 3] = 65535
+
+    _, spiked = reported(beat, params, tmp_path, rows)
+
+    labels = [re.findall("<!-- (.*) -->", picture) for picture in (clean, spiked)]
+    assert "Speed" in labels[0]
+    assert labels[0] == labels[1]
 
 
 def test_operators_are_merged_listed_shown_and_forgotten(beat, tmp_path):

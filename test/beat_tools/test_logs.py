@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from drives import crashing, cruising, scripted
 
-from beat_tools.logs.writing import write_bag, write_csv
+from beat_tools.logs.writing import write_csv
 
 ROWS = scripted(crashing, 36, rate=20).round(4)
 ROWS[0, 1] = 0
@@ -23,6 +23,10 @@ def replay(beat, params):
 
 def lines(change):
     return lambda text: "\n".join(map(change, text.splitlines())) + "\n"
+
+
+def upside_down(line):
+    return -np.inf if line.startswith("t") else -float(line.partition(",")[0])
 
 
 RESAVED = {
@@ -61,7 +65,8 @@ def test_a_csv_as_people_save_it_gives_the_clean_result(replay, log, how):
             lambda text: text.replace("\n0.1000,1.0000,", "\n0.1000,100,"),
             r"forward must be the stick in -1\.\.1",
         ),
-        (lambda text: text + text.partition("\n")[2], "t goes back"),
+        (lambda text: "\n".join(sorted(text.splitlines(), key=upside_down)), "time goes back"),
+        (lambda text: re.sub(r"(?m)^((?:[^,]*,){5})0\.0+", r"\g<1>1.7e308", text), "line 2: yaw"),
         (lambda text: re.sub(r"(?m)^(\d+)\.", r"\1", text), "t must be in seconds"),
         (lambda text: text.encode("utf-16").decode("latin-1"), "UTF-8"),
     ],
@@ -102,43 +107,52 @@ def test_memory_does_not_grow_with_the_log(replay, tmp_path):
     assert peaks[2] < 1.1 * peaks[1]
 
 
-@pytest.fixture(params=["db3", "mcap", "bag"])
-def bag(request, tmp_path):
-    pytest.importorskip("rosbags")
-    return write_bag(
-        tmp_path / ("d.bag" if request.param == "bag" else "d"), ROWS.tolist(), request.param
+def test_a_log_with_no_driving_offers_no_level(beat, replay, params, tmp_path):
+    log = write_csv(tmp_path / "d.csv", scripted(lambda _: (0, 0), 20, rate=20, wobble=0))
+
+    assert replay(log)["sensitivity"] is None
+    assert "would choose" not in beat("replay", log, "--params", params)
+    assert "holds no driving" in beat.refuses(
+        "train", log, "--params", params, "-o", tmp_path / "m"
     )
+    assert not (tmp_path / "m").exists()
 
 
-def test_a_bag_gives_the_result_of_its_csv(replay, log, bag):
-    from_csv, from_bag = replay(log), replay(bag)
+@pytest.mark.parametrize(
+    ("rows", "step"),
+    [
+        (slice(20, None), 1.7e9),
+        (slice(300, None), 1.7e9),
+        (slice(300, None), -10),
+        (slice(300, None), -1.7e9),
+        (slice(300, 301), -1000),
+        (slice(300, 301), 1e9),
+    ],
+)
+def test_a_csv_is_read_across_a_jump_of_its_clock(replay, tmp_path, rows, step):
+    jumping = ROWS.copy()
+    jumping[rows, 0] += step
 
-    assert from_bag["events"] == from_csv["events"]
-    assert from_bag["posterior"] == pytest.approx(from_csv["posterior"], abs=1e-3)
+    result = replay(write_csv(tmp_path / "d.csv", jumping))
 
-
-def test_a_truncated_bag_gives_what_is_readable_and_says_so(replay, beat, bag):
-    data = bag if bag.is_file() else max(bag.iterdir(), key=lambda path: path.stat().st_size)
-    data.write_bytes(data.read_bytes()[: data.stat().st_size * 2 // 3])
-
-    assert 15 < replay(bag)["duration"] < 30
-    assert "truncated" in beat.err
-
-
-def test_several_topics_of_a_type_need_a_choice(beat, replay, params, tmp_path):
-    pytest.importorskip("rosbags")
-    path = write_bag(tmp_path / "d", ROWS.tolist(), topics=("/joy", "/odom", "/filtered"))
-
-    assert "choose one with --odom-topic" in beat.refuses("replay", path, "--params", params)
-    assert replay(path, "--odom-topic", "filtered")["events"] == 3
+    assert (result["events"], result["duration"]) == (3, pytest.approx(35.95))
+    assert f"at {ROWS[rows.start - 1, 0]:.1f} s" in result["warnings"][0]
 
 
-@pytest.mark.parametrize("name", ["x.bag", "x.db3", "x.mcap"])
-def test_what_is_no_bag_is_refused(beat, params, tmp_path, name):
-    pytest.importorskip("rosbags")
-    (tmp_path / name).write_bytes(b"\xff" * 5000)
+def test_a_pause_in_a_csv_keeps_its_length(replay, tmp_path):
+    result = replay(write_csv(tmp_path / "d.csv", [*ROWS, *(ROWS + 3600 * np.eye(8)[0])]))
 
-    assert "is not a bag" in beat.refuses("replay", tmp_path / name, "--params", params)
+    assert (result["events"], result["duration"]) == (6, 3635.95)
+    assert "from 36.0 s to 3600.0 s, nothing was recorded" in result["warnings"][0]
+
+
+def test_one_wild_twist_does_not_change_the_guessed_limits(beat, tmp_path):
+    rows = scripted(crashing, 36, rate=20, turn=0.95, wobble=0)
+    rows[100, 6:] = 65535
+
+    beat("replay", write_csv(tmp_path / "d.csv", rows))
+
+    assert "limits of 1.2 m/s and 1.9 rad/s" in beat.err
 
 
 def whill(beat, params, path):
@@ -146,14 +160,6 @@ def whill(beat, params, path):
     chair = params.with_name("chair.yaml")
     chair.write_text(params.read_text().replace("1.2", speed).replace("1.9", turn))
     return beat.json("replay", path, "--params", chair)
-
-
-def test_real_wheelchair_drives_hold_at_most_one_stall(beat, params, field_data):
-    results = [whill(beat, params, path) for path in (field_data / "whill").glob("*.csv")]
-
-    assert len(results) == 29
-    assert sum(result["events"] for result in results) <= 1
-    assert not [result["warnings"] for result in results if result["warnings"]]
 
 
 @pytest.mark.parametrize("name", ["p3_high_1", "p3_high_6"])

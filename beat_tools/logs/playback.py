@@ -1,0 +1,144 @@
+"""Does with a bag's messages what the node does with live ones, on the node's own command path."""
+
+from __future__ import annotations
+
+import math
+import statistics
+from collections import deque
+from collections.abc import Container
+
+from beat_core.robot.limits import TICK
+from beat_core.robot.mapping import Six
+from beat_core.robot.motion import yaw_of
+from beat_core.robot.mux import MuxWatch
+from beat_core.robot.teleop import Teleop
+from beat_tools.logs.decoding import Message
+from beat_tools.logs.source import Sink, Source
+
+SENSITIVITY_WAIT = 2.0  # seconds of driving that are left out while the sensitivity is unknown
+STEADY_FOR = 0.25  # seconds for which commands must show one sensitivity
+
+
+class Playback:
+    """Has a method for each role of a topic, which takes the time and the message."""
+
+    def __init__(self, source: Source, sink: Sink, roles: Container[str]) -> None:
+        self._path, self._settings, self._sink = source.path, source.settings, sink
+        self._said: dict[str, float] = {}  # the node's warnings, each with its first time
+        self._teleop = Teleop(self._settings, 1.0, self._warn)
+        self._joins_in, self._deadline, self._joy_at = True, math.inf, 0.0
+        self._mux = MuxWatch() if "mux" in roles else None
+        self._stopped = False
+        self._scale = 1.0
+        self._ratios: deque[tuple[float, float]] = deque()
+        tells = (role for role in ("sensitivity", "cmd_vel", "mux") if role in roles)
+        self._tells_scale = next(tells, "")
+        self._scale_is_known = not self._tells_scale
+        self._waited = self._held = 0.0  # seconds without a sensitivity, and with the robot held
+
+    def advance(self, t: float) -> None:
+        """Call before each message, so that a silent joystick times out."""
+        if t > self._deadline:
+            self._teleop.tick(t)
+            self._let_go(self._deadline)
+
+    def interrupt(self, t: float) -> None:
+        """Hear that the recording breaks off here, although the robot drove on."""
+        self._let_go(t)
+        self._teleop, self._joins_in = Teleop(self._settings, self._scale, self._warn), True
+
+    def joy(self, t: float, message: Message) -> None:
+        """Take in the pad."""
+        teleop, axes, buttons = self._teleop, message.axes.tolist(), message.buttons.tolist()
+        seconds, self._joy_at = min(t - self._joy_at, 0.2), t
+        if self._joins_in:
+            # The node saw this stick centred before the recording began, so it is no trigger.
+            teleop.joy(t - TICK, [0.0] * len(axes), buttons)
+            self._joins_in = False
+        teleop.joy(t, axes, buttons)
+        self._deadline, in_control = teleop.deadline, teleop.interlock.armed and not teleop.turbo
+        if not teleop.interlock.armed:
+            self._held += seconds
+        if not self._scale_is_known and any(teleop.stick):
+            self._waited += seconds
+            in_control = in_control and self._waited > SENSITIVITY_WAIT
+        if self._mux:
+            self._mux.sent(t, teleop.command)
+            self._sink.overridden = self._stopped or self._mux.overrides(t)
+        forward, steer, strafe = teleop.mapping.in_plane(teleop.stick)
+        self._sink.joy(t, forward, steer, strafe, self._scale, in_control=in_control)
+
+    def odom(self, t: float, message: Message) -> None:
+        """Take in odometry."""
+        (x, y, _), (v, lateral, _, _, _, omega) = message.position.tolist(), message.twist.tolist()
+        self._sink.odom(t, x, y, yaw_of(message), v, omega, lateral)
+
+    def collision(self, t: float, message: Message) -> None:
+        """Take in the bumper."""
+        self._sink.collision(t, touching=message.data)
+
+    def stop(self, t: float, message: Message) -> None:
+        """Take in the emergency stop."""
+        self._stopped = message.data
+        self._sink.overridden = self._stopped or bool(self._mux and self._mux.overrides(t))
+
+    def mux(self, t: float, message: Message) -> None:
+        """Take in what the base was sent."""
+        if self._tells_scale == "mux":
+            self.cmd_vel(t, message)
+        if self._mux:
+            self._mux.heard(t, message.twist.tolist())
+
+    def sensitivity(self, _t: float, message: Message) -> None:
+        """Take in the sensitivity that the node published."""
+        if 0 < message.data <= 1:
+            self._use_scale(message.data)
+
+    def cmd_vel(self, t: float, message: Message) -> None:
+        """Work the sensitivity out, as the share of what the stick asks that was commanded."""
+        teleop, ratios = self._teleop, self._ratios
+        asked = [a * b for a, b in zip(teleop.stick, teleop.mapping.scales, strict=True)]
+        ratio = 0.0 if teleop.turbo else _ratio(message.twist.tolist(), asked)
+        if not 0 < ratio < 1.02:  # a stop, or another controller's command
+            ratios.clear()
+            return
+        ratios.append((t, ratio))
+        if t - ratios[0][0] < STEADY_FOR:
+            return
+        # The sensitivity ramps slowly. What changes faster is an acceleration limit at work.
+        seen = [ratio for _, ratio in ratios]
+        if seen[0] / 1.1 < min(seen) and max(seen) < seen[0] * 1.02:
+            self._use_scale(min(statistics.median(seen), 1.0))
+        ratios.clear()
+
+    def warnings(self) -> list[str]:
+        """Say what the node would have said, and what was left out or assumed."""
+        lines = [f"at {t:.1f} s the node would say: {said}" for said, t in self._said.items()]
+        if self._held >= 1:
+            lines.append(f"{self._held:.0f} s are left out, as the node waits for a centred stick")
+        if self._waited > SENSITIVITY_WAIT:
+            lines.append(
+                f"the {self._tells_scale} topic does not show the sensitivity of the first "
+                f"{self._waited:.0f} s of driving, so it is taken as 1.0; check the scales in "
+                "--params, or record the node's ~/sensitivity"
+            )
+        return [f"{self._path}: {line}" for line in lines]
+
+    def _use_scale(self, scale: float) -> None:
+        self._scale = self._teleop.scale = self._teleop.target = scale
+        self._scale_is_known = True
+
+    def _let_go(self, t: float) -> None:
+        self._deadline = math.inf
+        self._sink.joy(t, 0.0, 0.0, 0.0, self._scale, in_control=False)
+
+    def _warn(self, warning: str) -> None:
+        self._said.setdefault(warning, self._joy_at)
+
+
+def _ratio(command: Six, asked: Six) -> float:
+    """Return the factor that turns what was asked into the command; 0 if they point apart."""
+    size = math.hypot(*asked)
+    ratio = math.hypot(*command) / size if size else 0.0
+    apart = math.dist(command, [ratio * value for value in asked])
+    return ratio if apart < 0.1 * ratio * size else 0.0
