@@ -41,7 +41,7 @@ def describe(
             for include in includes[:1]
             for name, _ in include.launch_arguments
         ]
-        included = len(includes) > 1  # `ros2 launch` itself includes the file that it is given
+        included = not _is_from_command_line(includes, context)
         try:
             given, warnings = chosen(
                 arguments, context.launch_configurations, passed, included=included
@@ -72,6 +72,12 @@ def _includes() -> list[IncludeLaunchDescription]:
     """
     values = (value for call in inspect.stack(0)[1:] for value in call.frame.f_locals.values())
     return list(dict.fromkeys(v for v in values if isinstance(v, IncludeLaunchDescription)))
+
+
+def _is_from_command_line(includes: list[IncludeLaunchDescription], context: LaunchContext) -> bool:
+    """Say whether the nearest include is the one that `ros2 launch` makes for the file it runs."""
+    outermost = getattr(context.locals.event, "launch_description", LaunchDescription())
+    return any(include in outermost.entities for include in includes[:1])
 
 
 def _check_installed(process: Process, context: LaunchContext) -> None:

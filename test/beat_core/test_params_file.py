@@ -2,7 +2,7 @@ import pytest
 
 from beat_core import BeatError
 from beat_core.robot.params_file import read_sections, read_settings
-from beat_core.robot.settings import Settings
+from beat_core.robot.settings import Settings, numbers_as_text
 from beat_ros.arguments import split_arguments
 
 
@@ -171,6 +171,13 @@ def test_a_name_on_the_command_line_has_no_comment(layered):
 def test_a_name_that_ros2_param_has_made_a_number_does_not_replace_the_real_one(sent):
     with pytest.raises(BeatError, match="two pairs of quotes"):
         Settings({"operator": "007"}).changed({"operator": sent})
+
+
+def test_a_badge_number_from_ros2_param_is_taken_with_a_warning():
+    (warning,) = numbers_as_text({"operator": 7, "enable_button": 7})
+
+    assert "operator came as the number 7" in warning
+    assert Settings({"operator": "ada"}).changed({"operator": 7})["operator"] == "7"
 
 
 def test_flags_and_numbers_are_spelled_as_in_ros(read):

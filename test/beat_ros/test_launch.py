@@ -46,6 +46,18 @@ launch:
         arg: [{name: mode, value: fixed}, {name: joy_config, value: ps4}]
 - log: {message: "after: $(var use_sim_time unset) $(var log_level unset)"}
 """
+LATE_PARENT = """
+launch:
+- timer:
+    period: 0.01
+    children:
+    - include:
+        file: $(find-pkg-share beat_teleop)/launch/teleop.launch.py
+        arg:
+        - {name: mode, value: observe}
+        - {name: joy_node, value: "false"}
+        - {name: world, value: depot}
+"""
 
 
 @pytest.fixture
@@ -167,6 +179,15 @@ def test_a_missing_executable_is_one_message_and_nothing_starts(
     (error,) = failure(rig)
     assert f"of the package {package} is not installed" in error
     assert "process started" not in rig.log
+
+
+def test_included_late_it_is_still_not_taken_for_the_command_line(rig, tmp_path):
+    (tmp_path / "late.launch.yaml").write_text(LATE_PARENT)
+
+    launch(rig, tmp_path / "late.launch.yaml")
+
+    assert texts(rig, "mode") == ["observe"]
+    assert "there is no argument 'world'" in rig.log
 
 
 def test_a_missing_package_leaves_none_of_the_parents_processes(rig, parent):
