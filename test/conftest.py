@@ -2,13 +2,14 @@ import json
 import os
 from pathlib import Path
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy reads it once, as it is imported
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
 from beat_core.isolation import isolated, without_shared_memory
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 os.environ.update(isolated(os.environ, os.getpid()) | without_shared_memory())
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from beat_core.robot import tally
 from beat_core.robot.inference import EVENT_WEIGHT
 from beat_core.robot.limits import Limits
 from beat_core.robot.model import Model
-from beat_core.robot.store import Drive, Store
+from beat_core.robot.store import Drive, Store, UnreadableError
 
 BASE_SECONDS = 3000.0  # what the starting model weighs, for each type and level
 BASE_DRIVES = 10.0  # and for the prior
@@ -26,7 +27,8 @@ SPEED_WEIGHT = 0.05  # for each metre
 SHORTEST_DRIVE = 5.0  # seconds
 NEWEST_DRIVES = 2000  # a lifelong model is fitted to these
 LEAVE_OUT = 4  # one drive in this many is never fitted to
-LEAST_LEFT_OUT = 3
+LEAST_DRIVES, LEAST_LEFT_OUT = 12, 3
+CLEARLY = 2.0  # standard errors by which a learned model must beat the starter
 
 
 def _weights(tables: Floats) -> Floats:
@@ -112,53 +114,64 @@ class Verdict:
         if self.gain is None:
             return f"{self.fitted + self.left_out} drives are too few to test a new model on"
         return (
-            f"a model fitted to {self.fitted} drives predicts {self.left_out} left-out drives "
-            f"{'better' if self.model else 'no better'} ({self.gain:.2f} nats a drive)"
+            f"a model fitted to {self.fitted} drives is {'' if self.model else 'not '}taken up: it "
+            f"gains {self.gain:.2f} nats a drive on {self.left_out} left-out drives"
         )
 
 
 def challenge(current: Model, base: Model, drives: Sequence[Drive]) -> Verdict:
     """Fit a candidate from the base, and set it against the current model.
 
-    A drive's id decides whether it is left out, so neither model was ever fitted to those.
+    A drive's id decides whether it is left out, so neither model was ever fitted to those. On
+    them the candidate must beat the current model, and beat the base by more than chance would.
+    Asking as much against the current model would refuse every small improvement.
     """
     left_out = [drive.counts for drive in drives if int(drive.id, 16) % LEAVE_OUT == 0]
     fitted = [drive.counts for drive in drives if int(drive.id, 16) % LEAVE_OUT]
-    if len(left_out) < LEAST_LEFT_OUT or not fitted:
+    if len(drives) < LEAST_DRIVES or len(left_out) < LEAST_LEFT_OUT or not fitted:
         return Verdict(len(fitted), len(left_out), None, None)
     candidate = refine(base, fitted)
-    gain = Estimate.of(advantage(candidate, current, left_out))
-    return Verdict(len(fitted), len(left_out), gain, candidate if gain.mean > 1e-3 else None)
+    gain, over_base = (Estimate.of(advantage(candidate, old, left_out)) for old in (current, base))
+    better = gain.mean > 1e-3 and over_base.mean > CLEARLY * over_base.se
+    return Verdict(len(fitted), len(left_out), gain, candidate if better else None)
 
 
 def learn(store: Store, limits: Limits) -> Verdict:
     """Bring a store's model for such a robot up to date with its drives."""
+    store.tidy()
     with store.locked():
-        starter = Model.starter(*limits.pair)
-        current = store.model(limits) or starter
+        filed = store.filed_under(limits)
+        starter = Model.starter(*filed.pair)
+        current = store.model(filed) or starter
         usable = (
-            d for d in store.drives() if d.limits.matches(limits) and d.seconds >= SHORTEST_DRIVE
+            drive
+            for drive in store.drives()
+            if drive.limits.matches(filed) and drive.seconds >= SHORTEST_DRIVE and drive.is_possible
         )
         verdict = challenge(current, starter, list(itertools.islice(usable, NEWEST_DRIVES)))
-        if verdict.model:
-            store.install(verdict.model, replaces=current)
+        try:
+            if verdict.model:
+                store.install(verdict.model, replaces=current)
+        except UnreadableError:  # the store has reported why
+            return replace(verdict, model=None)
         return verdict
 
 
 def learn_all(store: Store) -> dict[Limits, Verdict]:
     """Bring the model of every robot that has drives up to date."""
-    robots: list[Limits] = []
-    for drive in store.drives():
-        if not any(drive.limits.matches(known) for known in robots):
-            robots.append(drive.limits)
+    driven = dict.fromkeys(drive.limits for drive in store.drives() if drive.is_possible)
+    robots = [filed for filed in store.model_limits() if any(map(filed.matches, driven))]
+    for limits in driven:
+        if not any(map(limits.matches, robots)):
+            robots.append(limits)
     return {limits: learn(store, limits) for limits in robots}
 
 
 def restore(store: Store) -> list[Limits]:
     """Swap each learned model with the one before it. Return the robots that had one."""
     restored = []
-    with store.locked():
-        for limits in store.model_limits():
+    for limits in store.model_limits():
+        with store.locked(), suppress(UnreadableError):
             current, previous = store.model(limits), store.model(limits, previous=True)
             if previous:
                 store.install(previous, replaces=current or previous)

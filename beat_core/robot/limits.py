@@ -31,10 +31,13 @@ class Limits:
         """Both limits."""
         return self.max_speed, self.max_turn_rate
 
+    def apart(self, other: Limits) -> float:
+        """Return the largest factor by which a limit differs from the other's."""
+        return max(max(a / b, b / a) for a, b in zip(self.pair, other.pair, strict=True))
+
     def matches(self, other: Limits) -> bool:
-        """Say whether what was learned on one robot holds on the other."""
-        ratios = (self.max_speed / other.max_speed, self.max_turn_rate / other.max_turn_rate)
-        return all(1 / SAME_ROBOT <= ratio <= SAME_ROBOT for ratio in ratios)
+        """Say whether what was learned on one robot holds on the other. It is not transitive."""
+        return self.apart(other) <= SAME_ROBOT
 
     def __str__(self) -> str:
         return f"{self.max_speed:g} m/s and {self.max_turn_rate:g} rad/s"

@@ -21,6 +21,8 @@ STARTERS = Path(__file__).with_name("starters")
 STARTER_SPEEDS = (0.2, 0.4, 0.7, 1.2, 1.8, 2.5, 3.2)
 STARTER_TURN_RATES = (0.5, 1.0, 2.0)
 MAX_TYPES = 256
+COUNT_RANGE = (1e-6, 1e15)  # rates overflow if seconds are below this, or any count is above
+WILD_SPEED = 10.0  # times the limit, which only broken odometry gives a type
 CAUTION = 1.4  # collisions weigh this much more in choosing than in scoring
 
 
@@ -70,9 +72,15 @@ class Model:
             raise ValueError(f"it needs 1 to {MAX_TYPES} types, and a prior weight for each")
         if not (prior.min() > 0 and abs(prior.sum() - 1) < 1e-6):
             raise ValueError("its prior is not a distribution")
-        if counts[..., [tally.SECONDS, tally.BUMPER_SECONDS]].min() <= 0:
+        if counts[..., [tally.SECONDS, tally.BUMPER_SECONDS]].min() < COUNT_RANGE[0]:
             raise ValueError("a type has no driving at some level")
-        return cls(Limits(*arrays["limits"].tolist()), counts, prior)
+        if np.abs(counts).max() > COUNT_RANGE[1]:
+            raise ValueError("a count is out of range")
+        limits = Limits(*arrays["limits"].tolist())
+        fastest = np.abs(counts[..., tally.METRES] / counts[..., tally.SECONDS]).max()
+        if fastest > WILD_SPEED * limits.max_speed:
+            raise ValueError(f"a type drives at {fastest:.3g} m/s")
+        return cls(limits, counts, prior)
 
     def save(self, path: str | Path, *, private: bool = False) -> None:
         """Write the model, atomically."""

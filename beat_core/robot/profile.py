@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,12 +33,24 @@ class Profile:
         level, top = float(policy.target[lane]), policy.model.limits.max_speed
         return cls(policy.belief[lane], policy.prior, _best_speeds(policy), level, top)
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether the belief is still the prior, as it is before any driving."""
+        return bool(np.allclose(self.belief, self.prior, rtol=1e-6, atol=1e-9))
+
     def restore(self, policy: Policy, away: float = 0.0) -> None:
-        """Hand the belief to a policy, softened by the seconds away."""
-        weight = 0.5 ** (max(away, 0) / HALF_LIFE)
+        """Hand the belief to a policy, softened by the seconds away.
+
+        Someone who has driven never starts faster, in m/s, than they left, unless even the lowest
+        level allowed is faster.
+        """
+        weight, top = 0.5 ** (max(away, 0) / HALF_LIFE), policy.model.limits.max_speed
         belief = np.exp(update_log_belief(log(policy.prior), weight * self._evidence(policy)))
-        fresh = weight > STILL_FRESH and policy.model.limits.max_speed <= self.max_speed
+        fresh = weight > STILL_FRESH and top <= self.max_speed
         policy.resume(belief, nearest_level(self.level) if fresh else None)
+        if not self.is_empty:
+            no_faster = bisect(LEVELS, self.level * self.max_speed / top + 1e-9) - 1
+            policy.set_level(np.minimum(policy.level, max(no_faster, 0)))
 
     def _evidence(self, policy: Policy) -> Floats:
         """Return each of the policy's types' log likelihood. Other types are matched by speed."""

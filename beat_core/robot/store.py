@@ -16,78 +16,29 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import numpy as np
-
-from beat_core.arrays import Floats
 from beat_core.errors import BeatError
-from beat_core.files import NewerFormatError, at_home, read_arrays, write_arrays
-from beat_core.robot import tally
+from beat_core.files import NewerFormatError, at_home, clear_temporaries, read_arrays, write_arrays
 from beat_core.robot.limits import Limits
 from beat_core.robot.model import Model
-from beat_core.robot.profile import Profile
+from beat_core.robot.records import Drive, SavedProfile, drive_id
+
+__all__ = ["Drive", "SavedProfile", "Store", "drive_id"]
 
 MAX_DRIVES = 100_000  # 50 a day for five years, in about 400 MB
-MODEL_NAME = re.compile(r"(\d+\.\d+)x(\d+\.\d+)(\.previous)?\.npz")
-DRIVE_ID = re.compile(r"[0-9a-f]{32}")
-
-
-def drive_id(ended: float, entropy: str) -> str:
-    """Return 32 hex digits that sort by time."""
-    return f"{int(ended):010x}{hashlib.sha256(entropy.encode()).hexdigest()[:22]}"
-
-
-@dataclass(frozen=True)
-class Drive:
-    """One drive's tally. It holds no path and no clock but the second in its id."""
-
-    id: str
-    operator: str
-    limits: Limits
-    counts: Floats
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> Drive:
-        """Check and convert what a file holds."""
-        if not DRIVE_ID.fullmatch(str(arrays["id"])):
-            raise ValueError("its id is not 32 hex digits")
-        limits, counts = Limits(*arrays["limits"].tolist()), tally.checked(arrays["counts"])
-        return cls(str(arrays["id"]), str(arrays["operator"]), limits, counts)
-
-    @property
-    def seconds(self) -> float:
-        """Of active driving."""
-        return float(self.counts[:, tally.SECONDS].sum())
-
-
-@dataclass(frozen=True)
-class SavedProfile:
-    """A profile, whose it is, and when it was saved, in seconds since 1970."""
-
-    operator: str
-    saved_at: float
-    profile: Profile
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> SavedProfile:
-        """Check and convert what a file holds."""
-        table = np.array([arrays[name] for name in ("belief", "prior", "best_speeds")], float)
-        numbers = [float(arrays[name]) for name in ("saved_at", "level", "max_speed")]
-        if table.ndim != 2 or not np.isfinite([*table.ravel(), *numbers]).all():
-            raise ValueError("its numbers are not finite")
-        if table[:2].min() < 0 or min(table[2].min(), *numbers[1:]) <= 0:
-            raise ValueError("its numbers are out of range")
-        profile = Profile(table[0], table[1], table[2], numbers[1], numbers[2])
-        return cls(str(arrays["operator"]), numbers[0], profile)
-
+MODEL_NAME = re.compile(r"(\d+\.\d{4})x(\d+\.\d{4})(\.previous)?\.npz")
 
 T = TypeVar("T", SavedProfile, Drive, Model)
 KINDS = {SavedProfile: "profile", Drive: "drive", Model: "model"}
+
+
+class UnreadableError(BeatError):
+    """A write would destroy a file that may be sound, but that cannot be read."""
 
 
 class Store:
@@ -102,7 +53,10 @@ class Store:
         _make_private(self.path)
 
     def save_profile(self, saved: SavedProfile) -> None:
-        """Replace an operator's profile."""
+        """Replace an operator's profile, unless the new one is empty and the old one is not."""
+        own = self.profile(saved.operator) if saved.profile.is_empty else None
+        if own and not own.profile.is_empty:
+            return
         arrays = {"operator": saved.operator, "saved_at": saved.saved_at, **vars(saved.profile)}
         path = self._folder(saved.operator) / "profile.npz"
         write_arrays(self._cleared(path, SavedProfile), "profile", arrays)
@@ -113,14 +67,23 @@ class Store:
 
     def profiles(self) -> list[SavedProfile]:
         """Return every profile."""
-        paths = sorted(self.path.glob("operators/*/profile.npz"))
+        paths = (folder / "profile.npz" for folder in sorted(self.path.glob("operators/*")))
         return [p for path in paths if (p := self._read(path, SavedProfile))]
+
+    def operators(self) -> list[str]:
+        """Return the name of everyone who has a profile or a drive."""
+        names = set()
+        for folder in self.path.glob("operators/*"):
+            drives = (self._read(path, Drive) for path in folder.glob("drives/*.npz"))
+            profile = self._read(folder / "profile.npz", SavedProfile)
+            if found := profile or next(filter(None, drives), None):
+                names.add(found.operator)
+        return sorted(names - {""})
 
     def save_drive(self, drive: Drive) -> None:
         """Add a drive, or bring the one with its id up to date."""
         arrays = {**vars(drive), "limits": drive.limits.pair, "counts": drive.counts.astype("f4")}
-        path = self._folder(drive.operator) / "drives" / f"{drive.id}.npz"
-        write_arrays(self._cleared(path, Drive), "drive", arrays)
+        write_arrays(self._cleared(self._drive_file(drive), Drive), "drive", arrays)
 
     def drive_files(self, operator: str | None = None) -> list[Path]:
         """Return the files of one operator's drives, or everyone's, newest first."""
@@ -136,7 +99,7 @@ class Store:
 
     def check_room(self, drives: int = 1) -> None:
         """Refuse to grow past the cap."""
-        folders = self.path.glob("operators/*/drives")
+        folders = filter(Path.is_dir, self.path.glob("operators/*/drives"))
         # One call a folder, since a node's command path waits whenever this thread runs Python.
         if sum(len(os.listdir(folder)) for folder in folders) + drives > MAX_DRIVES:  # noqa: PTH208
             raise BeatError(
@@ -144,89 +107,123 @@ class Store:
             )
 
     def merge(self, other: Store) -> int:
-        """Add the other's drives and newer profiles. Return how many drives were new."""
+        """Add the other's drives, and profiles with later driving. Return the drives added."""
         mine = {path.stem for path in self.drive_files()}
-        new = {path.stem for path in other.drive_files()} - mine
-        self.check_room(len(new))
+        self.check_room(len({path.stem for path in other.drive_files()} - mine))
+        for saved in other.profiles():  # first, since each is ranked by its own store's drives
+            own = self.profile(saved.operator)
+            own_last, last = (next(store.drives(saved.operator), None) for store in (self, other))
+            if own is None or own.rank(own_last) < saved.rank(last):
+                with suppress(UnreadableError):  # reading it has reported why
+                    self.save_profile(saved)
         added = 0
         for drive in other.drives():
-            path = self._folder(drive.operator) / "drives" / f"{drive.id}.npz"
-            had = self._read(path, Drive)
+            had = self._read(self._drive_file(drive), Drive)
             if had is None or had.seconds < drive.seconds:  # the other may have seen its end
-                self.save_drive(drive)
-                added += had is None
-        for saved in other.profiles():
-            own = self.profile(saved.operator)
-            if own is None or own.saved_at < saved.saved_at:
-                self.save_profile(saved)
+                with suppress(UnreadableError):
+                    self.save_drive(drive)
+                    added += had is None
         return added
 
     def forget(self, operator: str) -> bool:
         """Delete all that is theirs, and every model, since those hold their counts."""
-        if not self._folder(operator).exists():
+        if not os.path.lexists(self._folder(operator)):
             return False
         with self.locked():
-            for path in (self.path / "models").iterdir():
-                if path.name != "lock":
+            for path in (*(self.path / "models").iterdir(), self._folder(operator)):
+                if path.is_dir() and not path.is_symlink():
+                    shutil.rmtree(path)
+                else:
                     path.unlink()
-            shutil.rmtree(self._folder(operator))
         return True
 
-    def model(self, limits: Limits, *, previous: bool = False) -> Model | None:
-        """Return the learned model for such a robot, if there is one."""
-        model = self._read(self._model_file(limits, previous=previous), Model)
-        return model and model.for_robot(limits)
-
-    def install(self, model: Model, replaces: Model) -> None:
-        """Make a model the current one, and keep the one that it replaces."""
-        for keep, previous in ((replaces, True), (model, False)):
-            path = self._model_file(model.limits, previous=previous)
-            keep.save(self._cleared(path, Model), private=True)
+    def tidy(self) -> None:
+        """Delete the temporary files of writers that were killed."""
+        for pattern in ("models", "operators/*", "operators/*/drives"):
+            for folder in self.path.glob(pattern):
+                clear_temporaries(folder)
 
     def model_limits(self) -> list[Limits]:
         """Return the robots for which there is a learned model."""
         names = (MODEL_NAME.fullmatch(path.name) for path in self.path.glob("models/*"))
-        return sorted({Limits(float(name[1]), float(name[2])) for name in names if name}, key=str)
+        pairs = {(float(name[1]), float(name[2])) for name in names if name}
+        return [Limits(*pair) for pair in sorted(pairs) if min(pair) > 0]
+
+    def filed_under(self, limits: Limits) -> Limits:
+        """Return the limits of the nearest model that serves such a robot, or else its own."""
+        return min(filter(limits.matches, self.model_limits()), key=limits.apart, default=limits)
+
+    def model(self, limits: Limits, *, previous: bool = False) -> Model | None:
+        """Return the learned model for such a robot, if there is one."""
+        filed = self.filed_under(limits)
+        if filed not in self.model_limits():
+            return None
+        path = self._model_file(filed, previous=previous)
+        model = self._read(path, Model)
+        if model and not model.limits.matches(filed):
+            self._set_aside(path, f"{path} holds a model for {model.limits}")
+            return None
+        return model and replace(model, limits=limits)
+
+    def install(self, model: Model, replaces: Model) -> None:
+        """Make a model the current one, and keep the one that it replaces."""
+        filed = self.filed_under(model.limits)
+        paths = [self._cleared(self._model_file(filed, previous=p), Model) for p in (True, False)]
+        for keep, path in zip((replaces, model), paths, strict=True):
+            replace(keep, limits=filed).save(path, private=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the lock under which models change. It dies with its process."""
-        lock = self.path / "models" / "lock"
-        _make_private(lock.parent)
-        lock.touch(0o600)
-        with lock.open() as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+        self._make(self.path / "models")
+        handle = os.open(self.path / "models", os.O_RDONLY)
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX)
             yield
+        finally:
+            os.close(handle)
 
     def _folder(self, operator: str) -> Path:
         digest = hashlib.sha256(operator.encode(errors="surrogateescape")).hexdigest()[:32]
         return self.path / "operators" / digest
 
-    def _model_file(self, limits: Limits, *, previous: bool) -> Path:
-        known = next((known for known in self.model_limits() if known.matches(limits)), limits)
-        name = f"{known.max_speed:.4f}x{known.max_turn_rate:.4f}{'.previous' * previous}.npz"
+    def _drive_file(self, drive: Drive) -> Path:
+        return self._folder(drive.operator) / "drives" / f"{drive.id}.npz"
+
+    def _model_file(self, filed: Limits, *, previous: bool) -> Path:
+        name = f"{filed.max_speed:.4f}x{filed.max_turn_rate:.4f}{'.previous' * previous}.npz"
         return self.path / "models" / name
 
     def _cleared(self, path: Path, kind: type[T]) -> Path:
         """Make a path ready to be written, unless that would destroy what cannot be read."""
-        if path.exists() and self._read(path, kind) is None and path.exists():
-            raise BeatError(f"{path} cannot be read, so it is left as it is")
-        _make_private(path.parent)
+        self._make(path.parent)
+        if os.path.lexists(path) and self._read(path, kind) is None and os.path.lexists(path):
+            raise UnreadableError(f"{path} cannot be read, so it is left as it is")
         return path
+
+    def _make(self, folder: Path) -> None:
+        """Create one of the store's folders, and set aside whatever else has its name."""
+        if folder != self.path:
+            self._make(folder.parent)
+            if os.path.lexists(folder) and not folder.is_dir():
+                self._set_aside(folder, f"{folder} is not a folder")
+        _make_private(folder)
 
     def _read(self, path: Path, kind: type[T]) -> T | None:
         try:
             return read_arrays(path, KINDS[kind], kind.from_arrays)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             pass
         except (NewerFormatError, OSError) as error:
             self._report(str(error))
         except BeatError as error:
-            aside = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.damaged")
-            with suppress(OSError):
-                path = path.rename(aside)
-            self._report(f"{error}; it is kept as {path.name}")
+            self._set_aside(path, str(error))
         return None
+
+    def _set_aside(self, path: Path, why: str) -> None:
+        with suppress(OSError):
+            path = path.rename(path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.damaged"))
+        self._report(f"{why}; it is kept as {path.name}")
 
 
 def _make_private(folder: Path) -> None:

@@ -5,20 +5,18 @@ import signal
 import stat
 import time
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from drives import LIMITS, crashing, feed, replayed, scripted, starter
+from stored import SAMPLES, drive, saved
 
 from beat_core import BeatError, RobotAdapter
 from beat_core.robot import learning, tally
 from beat_core.robot import store as stores
 from beat_core.robot.policy import Policy
 from beat_core.robot.profile import HALF_LIFE, Profile
-from beat_core.robot.store import Drive, SavedProfile, Store
-
-SAMPLES = Path(__file__).parents[1] / "formats"
+from beat_core.robot.store import Store
 
 
 @pytest.fixture
@@ -29,22 +27,6 @@ def reports():
 @pytest.fixture
 def store(tmp_path, reports):
     return Store(tmp_path / "deep" / "store", reports.append)
-
-
-def drive(n, operator="ada", stalls=2.0, speed=0.9):
-    """Ten minutes at level 0.8."""
-    counts = np.zeros(tally.SHAPE)
-    counts[6, [tally.SECONDS, tally.METRES, tally.COLLISIONS, tally.SIGNS.start]] = (
-        600,
-        600 * speed,
-        stalls,
-        stalls,
-    )
-    return Drive(f"{n:032x}", operator, LIMITS, counts)
-
-
-def saved(operator="ada", at=0.0):
-    return SavedProfile(operator, at, Profile.of(Policy(starter())))
 
 
 def test_a_returning_operator_starts_where_they_left_off_and_time_away_softens_that():
@@ -156,6 +138,7 @@ def test_forgetting_leaves_the_store_as_if_they_had_never_driven(store, tmp_path
     for each in (store, without):
         learning.learn_all(each)
 
+    assert store.model(LIMITS) is not None
     files = [{p.relative_to(s.path): p for p in s.path.rglob("*.npz")} for s in (store, without)]
     assert files[0].keys() == files[1].keys()
     for name, path in files[0].items():
@@ -194,7 +177,8 @@ def test_200_kills_of_two_writers_at_a_time_lose_no_saved_drive(store, reports, 
 
     assert {int(d.id, 16) for d in store.drives()} >= confirmed
     assert reports == []
-    assert not list(store.path.rglob("*.damaged"))
+    store.tidy()
+    assert {path.suffix for path in store.path.rglob("*.*")} == {".npz"}
 
 
 def test_a_store_of_format_1_opens_whole(tmp_path, reports):

@@ -1,0 +1,29 @@
+"""Drives and profiles to put in a store."""
+
+from pathlib import Path
+
+import numpy as np
+from drives import LIMITS, starter
+
+from beat_core.robot import tally
+from beat_core.robot.policy import Policy
+from beat_core.robot.profile import Profile
+from beat_core.robot.store import Drive, SavedProfile
+
+SAMPLES = Path(__file__).parent / "formats"
+
+
+def drive(n, operator="ada", stalls=2.0, speed=0.9):
+    """Ten minutes at level 0.8."""
+    counts = np.zeros(tally.SHAPE)
+    counts[6, [tally.SECONDS, tally.METRES, tally.COLLISIONS, tally.SIGNS.start]] = (
+        600,
+        600 * speed,
+        stalls,
+        stalls,
+    )
+    return Drive(f"{n:032x}", operator, LIMITS, counts)
+
+
+def saved(operator="ada", at=0.0):
+    return SavedProfile(operator, at, Profile.of(Policy(starter())))
