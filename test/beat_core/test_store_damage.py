@@ -62,12 +62,15 @@ def flip_bits(folder, kind, bits=None):
 def test_a_flipped_bit_is_harmless_or_the_file_is_set_aside(tmp_path, kind, rng):
     folder = shutil.copytree(SAMPLES / "1" / "store", tmp_path / "store")
     path = next(folder.glob(PLACES[kind][0]))
-    size, structure = path.stat().st_size, set()
+    size, headers = path.stat().st_size, set()
     with zipfile.ZipFile(path) as archive:
-        for member in archive.filelist:  # its header, and the start of its array's header
-            structure |= set(range(member.header_offset, member.header_offset + 80))
-        structure |= set(range(archive.start_dir, size))
-    bits = {8 * byte + rng.integers(8) for byte in structure} | set(rng.choice(8 * size, 300))
+        for member in archive.filelist:
+            headers |= set(range(member.header_offset, member.header_offset + 60))
+        headers |= set(range(archive.start_dir, size))
+        # A long array's header is unpacked well before its checksum is reached.
+        longest = max(archive.filelist, key=lambda member: member.file_size).header_offset
+    bits = {8 * byte + rng.integers(8) for byte in headers} | set(rng.choice(8 * size, 200))
+    bits |= set(range(8 * (longest + 60), 8 * min(longest + 200, size)))
 
     harmless, set_aside = flip_bits(folder, kind, sorted(bits))
 
