@@ -5,8 +5,9 @@ from __future__ import annotations
 import array
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import rclpy
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -21,7 +22,10 @@ from beat_core.errors import BeatError, suggestion
 from beat_core.names import SIM_NAMESPACE
 from beat_core.parameters import Parameter, Value
 from beat_core.robot.params_file import Section
+from beat_ros import signals
 from beat_ros.arguments import split_arguments
+from beat_ros.console import NO_LOG_FILE, unblocked_console
+from beat_ros.log import Log
 
 try:
     from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
@@ -39,11 +43,15 @@ class BaseNode(Node):  # type: ignore[misc]
 
     Attributes:
         finished: Set it to end the process.
+        signals: Those that have come and are still to be acted on.
+        journal: A log that never waits.
     """
 
     def __init__(self, name: str, namespace: str | None = None) -> None:
         super().__init__(name, namespace=namespace)
         self.finished = False
+        self.signals: list[int] = []
+        self.journal = Log(self.get_logger())
 
     def every(self, seconds: float, callback: Callable[[], None]) -> Any:  # noqa: ANN401
         """Return a timer on the steady clock, which runs even when simulated time stands still."""
@@ -75,6 +83,9 @@ class BaseNode(Node):  # type: ignore[misc]
             wanted = Parameter("use_sim_time", default=False, description="")
             value = wanted.checked(values["use_sim_time"])
             self.set_parameters([RosParameter("use_sim_time", value=value)])
+
+    def halt(self) -> None:
+        """Do what must be done before the process is suspended, and after it is continued."""
 
     def close(self) -> None:
         """Do what must be done while messages can still leave."""
@@ -132,23 +143,52 @@ def _descriptor(parameter: Parameter, *, live: bool) -> ParameterDescriptor:
 
 def run(name: str, make: Callable[[list[Section]], BaseNode]) -> None:
     """Spin a node until it finishes or is signalled. Bad input exits 2 with one line."""
-    signalled: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _frame: signalled.append(number))
+    # Nothing moves before the node spins, so until then a signal ends the process outright. No
+    # handler could run while a file is being read from a hung mount.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         sections, arguments = split_arguments(sys.argv[1:], name)
-        # rclpy's own handlers would shut the context down before a last stop could leave.
-        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-        node = make(sections)
     except BeatError as error:
-        sys.stderr.write(f"{name}: {error}\n")
-        sys.exit(2)
+        _refuse(name, error)
+    with unblocked_console(name, log_file=NO_LOG_FILE not in arguments):
+        try:
+            # rclpy's own handlers would shut the context down before a last stop could leave.
+            rclpy.init(
+                args=[*arguments, "--ros-args", NO_LOG_FILE],
+                signal_handler_options=SignalHandlerOptions.NO,
+            )
+            _spin(make(sections))
+        except BeatError as error:
+            _refuse(name, error)
+        except Exception:  # noqa: BLE001 - it must be printed while the console is relayed
+            traceback.print_exc()
+            sys.exit(1)
+
+
+def _refuse(name: str, error: BeatError) -> NoReturn:
+    sys.stderr.write(f"{name}: {error}\n")
+    sys.exit(2)
+
+
+def _spin(node: BaseNode) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
+    node.journal.flush()
+    caught = node.signals
+    signals.catch(caught)
     try:
-        while not (signalled or node.finished):
-            executor.spin_once()  # each node has a timer, so this returns often
+        while not node.finished:
+            if not caught:
+                executor.spin_once()  # each node has a timer, so this returns often
+            elif signals.PAUSING.issuperset(caught):
+                node.halt()
+                number = caught.pop(0)
+                if number in signals.SUSPENDING and not caught:
+                    signals.suspend(number)
+            else:
+                break
     finally:
         node.close()
+        node.journal.flush()
         node.destroy_node()
         rclpy.shutdown()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,14 +14,14 @@ from std_msgs.msg import Float64
 from beat_core.robot.mapping import Six
 from beat_core.robot.settings import Settings
 from beat_ros.base import LATCHED, RELIABLE, BaseNode
+from beat_ros.log import printable
 
 try:
     from beat_teleop import msg as typed
 except ImportError:  # a pip install has no messages of its own
     typed = None
 
-WARN_AGAIN_AFTER = 30.0  # seconds
-STATUS_EVERY = 1.0
+STATUS_EVERY = 1.0  # seconds
 ACK_WAIT = 0.5
 
 
@@ -49,7 +48,7 @@ class Outputs:
         self._stamped = False
         self._sensitivity = node.quiet_publisher(Float64, "~/sensitivity", LATCHED)
         self._diagnostics = node.quiet_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
-        self._warned: dict[str, float] = {}
+        self._problems: Sequence[str] = ()
         if typed:
             self._belief = node.quiet_publisher(typed.Belief, "~/belief", LATCHED)
             self._change = node.quiet_publisher(
@@ -69,8 +68,8 @@ class Outputs:
         self._stamped, self._message.header.frame_id = stamped, settings["frame"]
 
     def command(self, command: Six | None) -> None:
-        """Publish a command, if there is one."""
-        if command is None or self.cmd_vel is None:
+        """Publish a command, if there is one. Once a signal has come, only a stop is sent."""
+        if command is None or self.cmd_vel is None or (self._node.signals and any(command)):
             return
         twist = self._message.twist
         linear, angular = twist.linear, twist.angular
@@ -90,7 +89,7 @@ class Outputs:
 
     def change(self, previous: float, current: float, reason: str) -> None:
         """Say that the level has changed, and why."""
-        self._node.get_logger().info(f"sensitivity {previous:.2f} -> {current:.2f}: {reason}")
+        self._node.journal.info(f"sensitivity {previous:.2f} -> {current:.2f}: {reason}")
         if typed:
             change = typed.SensitivityChange(
                 previous=float(previous), current=float(current), reason=reason
@@ -105,32 +104,36 @@ class Outputs:
             message.header.stamp = self._now()
             self._belief.publish(message)
 
-    def status(self, belief: Belief, values: Mapping[str, object], problems: Sequence[str]) -> None:
-        """Publish the node's state on /diagnostics, and log each problem."""
+    def status(
+        self,
+        belief: Belief,
+        values: Mapping[str, object],
+        problems: Sequence[str],
+        unlogged: Sequence[str] = (),
+    ) -> None:
+        """Publish the node's state on /diagnostics, and log each problem when it appears."""
         for problem in problems:
-            self.warn(problem, again_after=float("inf"))
+            if problem not in self._problems:
+                self.warn(problem)
+        self._problems, problems = problems, [*problems, *unlogged]
         posterior = json.dumps(dict(zip(belief.types, belief.probability, strict=True)))
         status = DiagnosticStatus(
             level=DiagnosticStatus.WARN if problems else DiagnosticStatus.OK,
             name=self._node.get_fully_qualified_name(),
             hardware_id="beat_teleop",
-            message="; ".join(problems) or "OK",
+            message=printable("; ".join(problems)) or "OK",
             values=[
-                KeyValue(key=k, value=str(v)) for k, v in {**values, "belief": posterior}.items()
+                KeyValue(key=k, value=printable(str(v)))
+                for k, v in {**values, "belief": posterior}.items()
             ],
         )
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._now()
         self._diagnostics.publish(message)
 
-    def warn(self, text: str, again_after: float = WARN_AGAIN_AFTER) -> None:
+    def warn(self, text: str) -> None:
         """Log a warning, but not the same one over and over."""
-        now = time.monotonic()
-        if text not in self._warned or now - self._warned[text] > again_after:
-            if len(self._warned) > 1000:
-                self._warned.clear()
-            self._warned[text] = now
-            self._node.get_logger().warning(text)
+        self._node.journal.warn(text)
 
     def _now(self) -> Any:  # noqa: ANN401
         return self._node.get_clock().now().to_msg()

@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from typing import Any
 
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Joy, JoyFeedback
+from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
 
 from beat_core.robot.motion import yaw_of
@@ -18,6 +17,8 @@ from beat_core.robot.supervisor import Supervisor
 from beat_ros import wiring
 from beat_ros.base import RELIABLE, SENSOR, BaseNode
 from beat_ros.keeper import Keeper
+from beat_ros.loader import Loader, read_at_start
+from beat_ros.optional_topics import OptionalTopics
 from beat_ros.outputs import STATUS_EVERY, Belief, Outputs, six_of
 
 TICK = 0.15  # seconds
@@ -32,22 +33,25 @@ class RobotLink:
         self, node: BaseNode, outputs: Outputs, settings: Settings, show: Callable[[Settings], None]
     ) -> None:
         self._node, self._outputs, self._show = node, outputs, show
-        self._keeper = Keeper(outputs.warn, node.get_logger().info)
-        self._core = Supervisor(settings, self._keeper, outputs.warn, self._on_change)
+        self._keeper = Keeper(outputs.warn, node.journal.info)
+        found = read_at_start(settings, self._keeper)
+        self._core = Supervisor(settings, self._keeper, outputs.warn, self._on_change, found)
+        self.files = Loader(self._core, self._keeper)
         self._teleop = self._core.teleop
         self._clock = node.get_clock()
         self._shown: Settings | None = settings
         self._published = self._status_at = self._ticked_at = -math.inf
-        self._optional: list[Any] = []
-        self._feedback: Any = None
+        self._optional = OptionalTopics(node, self._on_mux, self._on_stop)
         self._wiring = wiring.Wiring(node)
         wiring.check_topic_names(node, settings)
-        self._connect(settings)
+        self._optional.follow(settings)
         self._publish_sensitivity()
-        node.quiet_subscription(Joy, "joy", self._on_joy, RELIABLE)
+        self._joy = node.quiet_subscription(Joy, "joy", self._on_joy, RELIABLE)
         node.quiet_subscription(Odometry, "odom", self._on_odom, SENSOR)
         node.quiet_subscription(Bool, "collision", self._on_collision, SENSOR)
         self._timer = node.every(TICK, self._on_tick)
+        for problem in filter(None, [*settings.warnings(), self.files.problem()]):
+            outputs.warn(problem)
 
     @property
     def settings(self) -> Settings:
@@ -56,11 +60,18 @@ class RobotLink:
 
     def configure(self, settings: Settings) -> None:
         """Apply new settings, or raise BeatError and change nothing."""
-        old = self.settings
         wiring.check_topic_names(self._node, settings)
-        self._outputs.command(self._core.configure(settings))
-        if settings.differs(old, "mux_topic", "stop_topic", "publish_stamped_twist", "rumble"):
-            self._connect(settings)
+        self._outputs.command(self._core.configure(settings, self.files.found_for(settings)))
+        self._after_stop()
+        self._optional.follow(settings)
+
+    def halt(self) -> None:
+        """Stop the robot, and keep it still until the stick has been centred."""
+        self._outputs.command(self._teleop.halt())
+        self._after_stop()
+        # Messages that were queued for the old subscription, a centred stick among them, are lost.
+        self._node.destroy_subscription(self._joy)
+        self._joy = self._node.quiet_subscription(Joy, "joy", self._on_joy, RELIABLE)
 
     def reset(self) -> None:
         """Start afresh for a new operator."""
@@ -71,7 +82,7 @@ class RobotLink:
         settings, adaptation = self.settings, self._core.adaptation
         return (
             f"{settings.describe()}; limits {settings.limits}; mode {settings['mode']} at "
-            f"{self._teleop.target:g}; model: {adaptation.source} with "
+            f"{self._teleop.target:g}; model: {adaptation.found.source} with "
             f"{len(adaptation.adapter.posterior)} types"
         )
 
@@ -99,21 +110,21 @@ class RobotLink:
         self._core.collision(self._node_time(time.monotonic()), touching=message.data)
 
     def _on_stop(self, message: Bool) -> None:
-        self._core.stopped = message.data
+        self._core.stop_flag(time.monotonic(), raised=message.data)
 
     def _on_mux(self, message: Twist | TwistStamped) -> None:
-        self._core.mux(time.monotonic(), six_of(getattr(message, "twist", message)))
+        output = six_of(getattr(message, "twist", message))
+        self._core.mux(self._node_time(time.monotonic()), output)
 
     def _on_change(self, previous: float, current: float, reason: str) -> None:
         self._outputs.change(previous, current, reason)
-        if self._feedback:
-            intensity = 0.3 if current > previous else 0.8
-            self._feedback.publish(JoyFeedback(type=JoyFeedback.TYPE_RUMBLE, intensity=intensity))
+        self._optional.rumble(0.3 if current > previous else 0.8)
 
     def _on_tick(self) -> None:
         now = self._ticked_at = time.monotonic()
         self._outputs.command(self._teleop.tick(now))
-        self._core.tick(now, self._node_time(now), model_learned=self._keeper.poll())
+        self._core.tick(now, self._node_time(now))
+        self.files.poll(now, model_learned=self._keeper.poll())
         if self._teleop.scale != self._published:
             self._publish_sensitivity()
         if self._shown is not self.settings:
@@ -121,11 +132,16 @@ class RobotLink:
             self._show(self._shown)
         if now - self._status_at >= STATUS_EVERY:
             self._status_at = now
+            self._optional.follow(self.settings)
             self._publish_status(now)
         # Wake exactly at the joystick's deadline, if that comes before the next tick.
-        period = round(1e9 * min(max(self._teleop.deadline - now, 0.002), TICK))
+        period = round(1e9 * min(max(self._teleop.deadline - time.monotonic(), 0.002), TICK))
         self._timer.timer_period_ns = period
         self._timer.reset()
+
+    def _after_stop(self) -> None:
+        now = time.monotonic()
+        self._core.after_stop(now, self._node_time(now))
 
     def _node_time(self, now: float) -> float:
         """Return simulated time if it is in use; else steady time, which no one can set."""
@@ -152,29 +168,11 @@ class RobotLink:
             "joy_age": f"{now - self._teleop.interlock.heard_at:.3f}",
             "odom_age": f"{now - core.odom_at:.3f}",
             "events": adapter.events,
-            "model": core.adaptation.source,
+            "model": core.adaptation.found.source,
             "operator": self.settings["operator"],
         }
         self._outputs.belief(belief)
-        self._outputs.status(belief, values, self._wiring.problems(core, now))
-
-    def _connect(self, settings: Settings) -> None:
-        """Create the optional topics that the settings ask for."""
-        node = self._node
-        while self._optional:
-            node.destroy_subscription(self._optional.pop())
-        twist = TwistStamped if settings["publish_stamped_twist"] else Twist
-        for kind, name, callback in (
-            (twist, "mux_topic", self._on_mux),
-            (Bool, "stop_topic", self._on_stop),
-        ):
-            if settings[name]:
-                self._optional.append(
-                    node.quiet_subscription(kind, settings[name], callback, SENSOR)
-                )
-        if self._feedback:
-            node.destroy_publisher(self._feedback)
-        rumbles = settings["rumble"]
-        self._feedback = rumbles and node.create_publisher(
-            JoyFeedback, "joy/set_feedback", RELIABLE
-        )
+        problems, early = self._wiring.problems(core, now)
+        unsaved = self._keeper.problem(self.settings["data_dir"])
+        problems += filter(None, [self.files.problem(), unsaved])
+        self._outputs.status(belief, values, problems, early)

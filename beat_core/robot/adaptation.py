@@ -2,41 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Protocol
+import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.errors import BeatError
 from beat_core.robot.adapter import Change, Listener, RobotAdapter
 from beat_core.robot.discretiser import Window, nearest_level
-from beat_core.robot.limits import LEVELS, Limits
+from beat_core.robot.limits import LEVELS
+from beat_core.robot.memory import Found, Memory, same_files
 from beat_core.robot.model import Model
 from beat_core.robot.policy import Options
 from beat_core.robot.profile import Profile
-from beat_core.robot.settings import GAME, Settings
+from beat_core.robot.settings import Settings
 
 CHECKPOINT_EVERY = 60.0  # seconds of driving, since robots are often just switched off
 TRAIN_SECONDS = 15.0  # of driving at each level
 TRAIN_ORDER = LEVELS + LEVELS[::-1]  # up and down, so that practice favours no level
 BEAT_SETTINGS = ("selector", "period", "epsilon", "prior", "min_sensitivity")
-
-
-class Memory(Protocol):
-    """Where profiles, drives and learned models are kept. No method raises or waits to write."""
-
-    def recall(self, data_dir: str, operator: str) -> tuple[Profile, float] | None:
-        """Return an operator's profile, and the seconds since it was saved."""
-
-    def learned_model(self, data_dir: str, limits: Limits) -> Model | None:
-        """Return the store's model for such a robot."""
-
-    def keep_profile(self, data_dir: str, operator: str, profile: Profile) -> None:
-        """Save a profile."""
-
-    def keep_drive(
-        self, data_dir: str, operator: str, limits: Limits, counts: Floats, *, finished: bool
-    ) -> None:
-        """Save the drive so far. A finished drive is learned from."""
 
 
 def options_of(settings: Settings) -> Options:
@@ -47,52 +29,67 @@ def options_of(settings: Settings) -> Options:
 class Adaptation(Listener):
     """Owns the adapter, and builds it anew, with the belief carried over, when settings change.
 
+    It reads no model or profile itself once it is made. While it is `waiting`, its owner reads
+    them with `read_files` and hands them to `take`.
+
     Attributes:
-        source: Which model is in use, in words.
+        found: The model in use, and where it came from.
+        waiting: Whether the files for the settings in force are still to be read.
+        awaits_profile: Whether those files may hold the profile of who is driving.
+        known: Whether the operator's profile was found.
         reason: Why the adapter's level last changed.
     """
 
-    def __init__(self, settings: Settings, memory: Memory, warn: Callable[[str], object]) -> None:
-        self.settings, self._memory, self._warn = settings, memory, warn
-        self.reason = "the starting level"
+    def __init__(self, settings: Settings, memory: Memory, found: Found | None) -> None:
+        self.settings, self._memory = settings, memory
+        self.found = found or Found(Model.starter(*settings.limits.pair), "starter")
+        self.adapter = RobotAdapter(self.found.model, options_of(settings), self)
+        self.waiting = not found and bool(settings["model"] or settings["data_dir"])
         self._since_checkpoint = self._trained = 0.0
-        self.adapter, self.source = self._build(settings, strict=False)
-        self._recall()
+        self._driven = False  # since the profile was last saved
+        self._meet_operator("the starting level")
+        if found:
+            self._recall(found)
 
     @property
     def train_level(self) -> float:
         """The level that train mode has reached."""
         return TRAIN_ORDER[int(self._trained // TRAIN_SECONDS) % len(TRAIN_ORDER)]
 
-    def configure(self, settings: Settings) -> None:
-        """Apply new settings, or raise BeatError and change nothing."""
-        old = self.settings
+    def configure(self, settings: Settings, found: Found | None) -> None:
+        """Apply new settings, with their files if read; or raise BeatError and change nothing."""
+        old, name = self.settings, settings["model"]
+        if name and settings.differs(old, "model", "prior"):
+            if not found:
+                raise BeatError(f"cannot read the model {name}: it does not answer")
+            if found.trouble:
+                raise BeatError(found.trouble)
         new_person = settings.differs(old, "operator") or (
             bool(settings["operator"]) and settings.differs(old, "data_dir")
         )
-        new_model = settings.limits != old.limits or settings.differs(old, "model", "data_dir")
-        if new_person or new_model or settings.differs(old, *BEAT_SETTINGS):
-            strict = settings.differs(old, "model", "prior")
-            built = self._build(settings, strict=strict)
-            self._swap(settings, *built, carry=not new_person, ends_drive=new_person or new_model)
+        if not same_files(settings, old) or settings.differs(old, *BEAT_SETTINGS):
+            ends_drive = settings.limits != old.limits or settings.differs(old, "model", "data_dir")
+            self._swap(settings, found or self.found, carry=not new_person, ends_drive=ends_drive)
+            self.waiting = not found and (self.waiting or not same_files(settings, old))
             if new_person:
-                self.reason = "another operator"
-                self._recall()
+                self._meet_operator("another operator")
+            if found:
+                self._recall(found)
         self.settings = settings
+
+    def take(self, found: Found) -> None:
+        """Take up the files that were read for the settings in force."""
+        self._swap(self.settings, found, carry=True, ends_drive=False)
+        self.waiting = False
+        self._recall(found)
 
     def reset(self) -> None:
         """Start afresh for someone unknown, so that they never alter the last one's profile."""
-        settings = self.settings.changed({"operator": ""})
-        self._swap(settings, *self._build(settings, strict=False), carry=False, ends_drive=True)
-        self.reason = "a new operator has taken over"
-
-    def reload_model(self) -> None:
-        """Take up a newly learned model."""
-        built = self._build(self.settings, strict=False)
-        self._swap(self.settings, *built, carry=True, ends_drive=False)
+        self._swap(self.settings.changed({"operator": ""}), self.found, carry=False)
+        self._meet_operator("a new operator has taken over")
 
     def close(self) -> None:
-        """End the drive, and save the profile however short it was."""
+        """End the drive, and save what it taught however short it was."""
         self.adapter.end_drive()
         self._keep_profile()
 
@@ -105,6 +102,7 @@ class Adaptation(Listener):
         wanted = max(self.train_level, self.settings["min_sensitivity"])
         if self.settings["mode"] == "train" and window.level == nearest_level(wanted):
             self._trained += window.seconds
+        self._driven = True
         self._since_checkpoint += window.seconds
         if self._since_checkpoint >= CHECKPOINT_EVERY:
             self._keep(self.adapter.counts, finished=False)
@@ -116,7 +114,7 @@ class Adaptation(Listener):
     def _keep(self, counts: Floats, *, finished: bool) -> None:
         self._since_checkpoint, settings = 0.0, self.settings
         self._keep_profile()
-        if settings["data_dir"]:
+        if settings["data_dir"] and counts.any():
             self._memory.keep_drive(
                 settings["data_dir"],
                 settings["operator"],
@@ -127,51 +125,36 @@ class Adaptation(Listener):
 
     def _keep_profile(self) -> None:
         data_dir, operator = self.settings["data_dir"], self.settings["operator"]
-        if data_dir and operator:
+        if data_dir and operator and self._driven:
             self._memory.keep_profile(data_dir, operator, Profile.of(self.adapter.policy))
+        self._driven = False
 
-    def _recall(self) -> None:
-        data_dir, operator = self.settings["data_dir"], self.settings["operator"]
-        if data_dir and operator and (found := self._memory.recall(data_dir, operator)):
-            found[0].restore(self.adapter.policy, away=found[1])
+    def _meet_operator(self, reason: str) -> None:
+        self.awaits_profile = bool(self.settings["data_dir"] and self.settings["operator"])
+        self.known, self.reason = False, reason
+        self.adapter.events = self.adapter.changes = 0
+
+    def _recall(self, found: Found) -> None:
+        if self.awaits_profile and found.profile:
+            profile, away = found.profile
+            profile.restore(self.adapter.policy, away=away)
             self.adapter.sync()
-            self.reason = f"the profile of {operator!r}"
+            self.known, self.reason = True, f"the profile of {self.settings['operator']!r}"
+        self.awaits_profile = False
 
     def _swap(
-        self,
-        settings: Settings,
-        adapter: RobotAdapter,
-        source: str,
-        *,
-        carry: bool,
-        ends_drive: bool,
+        self, settings: Settings, found: Found, *, carry: bool, ends_drive: bool = True
     ) -> None:
-        if ends_drive:
+        adapter = RobotAdapter(found.model, options_of(settings), self)
+        if ends_drive or not carry:
             self.close()
-        else:
-            adapter.continue_drive(self.adapter)
-        if carry:
+        adapter.continue_drive(self.adapter)  # what is known of the robot outlasts a drive
+        if carry and not self._is_fresh():
             Profile.of(self.adapter.policy).restore(adapter.policy)
             self.reason = "the settings or the model changed"
-        adapter.policy.bumper = self.adapter.policy.bumper
         adapter.sync()
-        self.settings, self.adapter, self.source = settings, adapter, source
+        self.settings, self.adapter, self.found = settings, adapter, found
 
-    def _build(self, settings: Settings, *, strict: bool) -> tuple[RobotAdapter, str]:
-        """Return an adapter. Unless strict, an unusable model gives way to the starter."""
-        limits, name = settings.limits, settings["model"]
-        if name == GAME:
-            raise BeatError("model 'game' can only be chosen at start-up")
-        model, source = None, name
-        if name:
-            try:
-                model = Model.load(name).for_robot(limits)
-            except BeatError as error:
-                if strict:
-                    raise
-                self._warn(f"{error}; using the starter")
-        elif settings["data_dir"] and not settings["prior"]:  # a prior is for the starter's types
-            model, source = self._memory.learned_model(settings["data_dir"], limits), "learned"
-        if model is None:
-            model, source = Model.starter(*limits.pair), "starter"
-        return RobotAdapter(model, options_of(settings), self), source
+    def _is_fresh(self) -> bool:
+        """Say whether nothing is known of the operator, who then gets the new model's own start."""
+        return not self.known and np.allclose(self.adapter.posterior, self.adapter.policy.prior)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from beat_core.robot.mapping import Six
 
 CENTRED = 0.05  # a resting stick reads less than this
 BACKLOG_GAP = 0.008  # messages closer than this, in seconds, were queued...
 BACKLOG_FOR = 0.15  # ...if they come this soon after a silence
+RESTS_FOR = 2.0  # seconds at full scale, with enable not held, that show an axis to be a trigger
 
 
 class Interlock:
@@ -25,7 +26,8 @@ class Interlock:
         self.heard_at = -math.inf
         self._axes_seen = 0
         self._pegged: list[int] = []
-        self._silent = False
+        self._at_rim_since: dict[int, float] = {}
+        self._silent = self._needs_centre = False
         self._back_at = -math.inf
         self._was_held = True
 
@@ -42,8 +44,22 @@ class Interlock:
         """Trip, and forget which buttons were up."""
         self.armed, self._was_held = False, True
 
+    def demand_centre(self) -> None:
+        """Trip, and take nothing but a centred stick for a sign of intent."""
+        self.armed, self._needs_centre = False, True
+
+    def watch_rim(
+        self, now: float, axes: Sequence[float], mapped: Iterable[tuple[int, int]], *, idle: bool
+    ) -> None:
+        """Peg an axis that rests at full scale while the operator does not ask to drive."""
+        if idle or self._at_rim_since:
+            at_rim = (i for _, i in mapped if i < len(axes) and abs(axes[i]) == 1)
+            since = {i: self._at_rim_since.get(i, now) for i in at_rim if i not in self._pegged}
+            self._pegged += [i for i in since if now - since[i] >= RESTS_FOR]
+            self._at_rim_since = since if idle else {}
+
     def pegged(self, axes: Sequence[float]) -> list[int]:
-        """Return the axes that began at full scale, as a trigger does, and were never centred."""
+        """Return the axes that began or rested at full scale, as a trigger does, until centred."""
         count = len(axes)
         if count > self._axes_seen:
             self._pegged += [i for i in range(self._axes_seen, count) if abs(axes[i]) == 1]
@@ -63,5 +79,6 @@ class Interlock:
             self.armed = max(map(abs, stick)) <= CENTRED
             return False
         if not self.armed:
-            self.armed = anew or max(map(abs, stick)) <= CENTRED
+            self.armed = (anew and not self._needs_centre) or max(map(abs, stick)) <= CENTRED
+        self._needs_centre &= not self.armed
         return self.armed and not returning

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Container, Sequence
 
-from beat_core.robot.settings import AXES, SCALES, TURBO_SCALES, YAW, Settings, X, Y
+from beat_core.robot.settings import AXES, BUTTONS, SCALES, TURBO_SCALES, YAW, Settings, X, Y
 
 Six = list[float]  # linear x, y, z, then roll, pitch, yaw
 
@@ -26,6 +26,7 @@ class StickMapping:
         self.turbo_button: int = settings["enable_turbo_button"]
         self.needs_enable: bool = settings["require_enable_button"]
         self._inverted_reverse: bool = settings["inverted_reverse"]
+        self._buttons = {name: settings[name] for name in BUTTONS[not self.needs_enable : 2]}
         self._expo: float = settings["expo"]
         limits = settings.limits
         self._shares = (
@@ -46,6 +47,27 @@ class StickMapping:
                     value = math.copysign(1.0, value)
                 stick[component] = value
         return stick
+
+    def lacks(self, axes: int, buttons: int) -> list[str]:
+        """Name what is mapped, and is not on a pad with so many axes and buttons."""
+        return [
+            f"{AXES[i]} is {index}, but the pad has {axes} axes, so it reads as 0: name another"
+            for i, index in self.axes
+            if index >= axes
+        ] + [
+            f"{name} is {index}, but the pad has {buttons} buttons: name another"
+            for name, index in self._buttons.items()
+            if index >= buttons
+        ]
+
+    def triggers(self, pegged: Container[int]) -> list[str]:
+        """Name the mapped axes that are taken for triggers."""
+        return [
+            f"{AXES[i]} is {index}, which rests at full scale, as a trigger does, so it commands "
+            "nothing: centre it, or name a stick's axis"
+            for i, index in self.axes
+            if index in pegged
+        ]
 
     def shaped(self, stick: Six) -> Six:
         """Apply the response curve and `inverted_reverse`. The curve keeps every ratio."""

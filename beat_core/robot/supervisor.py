@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from beat_core.robot.adaptation import Adaptation, Memory
+from beat_core.robot.adaptation import Adaptation
 from beat_core.robot.discretiser import nearest_level
 from beat_core.robot.limits import LEVELS
 from beat_core.robot.mapping import Six, pressed
+from beat_core.robot.memory import Found, Memory
+from beat_core.robot.mux import MuxWatch
 from beat_core.robot.settings import Settings
 from beat_core.robot.teleop import Teleop
 
 ODOMETRY_WAIT = 3.0  # seconds of joystick before odometry counts as missing
-MUX_DELAY = 0.4  # seconds within which a multiplexer passes our command on
+LONG_OVERRIDE = 5.0  # seconds after which a pause in learning is worth a warning
 LEVEL_BUTTONS = ("level_up_button", "level_down_button", "hold_button", "reset_button")
 
 
@@ -25,6 +26,7 @@ class Supervisor:
     Attributes:
         held: The level that the operator has chosen by button, if any.
         fault: What stopped adaptation, if anything has.
+        stopped_at: When the flag on `stop_topic` went up; infinity while it is down.
     """
 
     def __init__(
@@ -33,37 +35,47 @@ class Supervisor:
         memory: Memory,
         warn: Callable[[str], object],
         announce: Callable[[float, float, str], object],
+        found: Found | None = None,
     ) -> None:
         self._warn, self._announce = warn, announce
-        self.adaptation = Adaptation(settings, memory, warn)
+        self.adaptation = Adaptation(settings, memory, found)
         self.held: float | None = None
         self.fault = ""
         self.odom_at = -math.inf
-        self.stopped = False  # by the emergency stop flag
-        self._first_joy_at = math.inf
+        self.stopped_at = self._first_joy_at = math.inf
         self._no_odometry = False
         self._down: Sequence[bool] = [True] * len(LEVEL_BUTTONS)
-        self._commands: deque[tuple[float, Six]] = deque(maxlen=512)
-        self._passed_at = self._replaced_at = -math.inf
+        self._mux = MuxWatch()
+        self._muxed_from = self._muxed_until = -math.inf  # the stick drove, and was not passed on
+        self._was_in_control = False
         self._use(settings)
         self.teleop = Teleop(settings, self._wish()[0], warn)
+        self._announced = self.teleop.target
 
     @property
     def settings(self) -> Settings:
         """The settings in force."""
         return self.adaptation.settings
 
-    def configure(self, settings: Settings) -> Six | None:
+    def configure(self, settings: Settings, found: Found | None = None) -> Six | None:
         """Apply new settings and return any stop to publish; or raise BeatError, unchanged."""
         old = self.settings
-        self.adaptation.configure(settings)
+        self.adaptation.configure(settings, found)
         if settings.differs(old, "mode", "fixed_sensitivity", "operator"):
             self.held = None
-        self.stopped &= not settings.differs(old, "stop_topic")
+        if settings.differs(old, "stop_topic"):
+            self.stopped_at = math.inf
+        if settings.differs(old, "mux_topic"):
+            self._muxed_until = -math.inf
         self._use(settings)
         stop = self.teleop.configure(settings)
         self._retarget()
         return stop
+
+    def take(self, found: Found) -> None:
+        """Take up the files that were read for the settings in force."""
+        self._guarded(self.adaptation.take, found)
+        self._retarget()
 
     def reset(self) -> None:
         """Start afresh for a new operator. This also clears a fault."""
@@ -73,42 +85,46 @@ class Supervisor:
 
     def after_joy(self, now: float, t: float, buttons: Sequence[int]) -> None:
         """Learn from the message that `teleop` has just acted on."""
-        teleop, adapter = self.teleop, self.adaptation.adapter
         self._first_joy_at = min(self._first_joy_at, now)
         if self._buttons:
             self._obey(buttons)
-        if self._adapts and not self.fault:
-            adapter.overridden = self.stopped or (self._has_mux and self._is_overridden(now))
-            forward, steer, strafe = teleop.mapping.in_plane(teleop.stick)
-            try:
-                adapter.joy(t, forward, steer, strafe, teleop.scale, in_control=not teleop.turbo)
-            except Exception as error:  # noqa: BLE001 - no fault may reach the command path
-                self._fail(error)
+        if self._has_mux:
+            self._mux.sent(t, self.teleop.command)
+        self._tell_command(now, t)
+
+    def after_stop(self, now: float, t: float) -> None:
+        """Call when `teleop` may have stopped the robot by itself, which is no collision."""
+        if self._was_in_control and not self.teleop.in_control:
+            self._tell_command(now, t)
 
     def odom(self, now: float, t: float, *odometry: float) -> None:
         """Take in x, y, yaw, v, omega and the lateral speed."""
         self.odom_at = now
-        if self._adapts:
+        if self._learns:
             self._guarded(self.adaptation.adapter.odom, t, *odometry)
 
     def collision(self, t: float, *, touching: bool) -> None:
         """Take in the bumper."""
-        if self._adapts:
+        if self._learns:
             self._guarded(self.adaptation.adapter.collision, t, touching=touching)
 
-    def mux(self, now: float, output: Six) -> None:
-        """Take in what the multiplexer passed to the base."""
-        recent = (command for at, command in reversed(self._commands) if now - at < MUX_DELAY)
-        if any(math.dist(command, output) < 1e-3 for command in recent):
-            self._passed_at = now
-        else:
-            self._replaced_at = now
+    def stop_flag(self, now: float, *, raised: bool) -> None:
+        """Take in `stop_topic`."""
+        self.stopped_at = min(self.stopped_at, now) if raised else math.inf
+        self.adaptation.adapter.overridden |= raised
 
-    def tick(self, now: float, t: float, *, model_learned: bool = False) -> None:
-        """Call about ten times a second."""
+    def mux(self, t: float, output: Six) -> None:
+        """Take in what the multiplexer passed to the base."""
+        self._mux.heard(t, output)
+
+    def is_long_muxed(self, now: float) -> bool:
+        """Say whether the stick has long been driving without its command reaching the base."""
+        return now - self._muxed_until < LONG_OVERRIDE < self._muxed_until - self._muxed_from
+
+    def tick(self, now: float, t: float) -> None:
+        """Call about ten times a second, after `teleop.tick`."""
+        self.after_stop(now, t)
         self._guarded(self.adaptation.adapter.advance, t)
-        if model_learned:
-            self._guarded(self.adaptation.reload_model)
         missing = self.odom_at == -math.inf and now - self._first_joy_at > ODOMETRY_WAIT
         self._no_odometry = missing
         self._retarget()
@@ -122,6 +138,10 @@ class Supervisor:
         """Whether the mode needs odometry, and none has ever come."""
         return self._no_odometry and self._adapts
 
+    @property
+    def _learns(self) -> bool:
+        return self._adapts and not self.adaptation.waiting
+
     def _use(self, settings: Settings) -> None:
         indices = [settings[name] for name in LEVEL_BUTTONS]
         self._buttons = indices if max(indices) >= 0 else []
@@ -129,27 +149,37 @@ class Supervisor:
         self._has_mux = bool(settings["mux_topic"])
 
     def _wish(self) -> tuple[float, str]:
-        settings, mode = self.settings, self.settings["mode"]
+        settings, mode, adaptation = self.settings, self.settings["mode"], self.adaptation
         if self.held is not None:
             level, reason = self.held, "the operator's button"
         elif mode in ("fixed", "observe"):
             level, reason = settings["fixed_sensitivity"], f"fixed_sensitivity in {mode} mode"
+        elif adaptation.awaits_profile:
+            level, reason = LEVELS[0], "the operator's profile is being read"
         elif self.fault:
             level, reason = self.teleop.target, "adaptation has failed"
-        elif self._no_odometry:
-            level, reason = settings["fixed_sensitivity"], "no odometry, so fixed_sensitivity"
+        elif self._no_odometry or adaptation.adapter.odometry_is_useless:
+            level, reason = self._wish_when_blind()
         elif mode == "train":
-            level, reason = self.adaptation.train_level, "the next level to train at"
+            level, reason = adaptation.train_level, "the next level to train at"
         else:
-            level, reason = self.adaptation.adapter.level, self.adaptation.reason
+            level, reason = adaptation.adapter.level, adaptation.reason
         floor = settings["min_sensitivity"]
         return (level, reason) if level >= floor else (floor, f"{reason}; kept at min_sensitivity")
 
+    def _wish_when_blind(self) -> tuple[float, str]:
+        """Drive as stock teleop would, unless something is known of this operator."""
+        adapter, fixed = self.adaptation.adapter, self.settings["fixed_sensitivity"]
+        if self.adaptation.known or (adapter.events and adapter.level < fixed):
+            return adapter.level, self.adaptation.reason
+        return fixed, "no usable odometry, so fixed_sensitivity"
+
     def _retarget(self) -> None:
-        (target, reason), previous = self._wish(), self.teleop.target
-        if target != previous:
-            self.teleop.target = target
-            self._announce(previous, target, reason)
+        self.teleop.target, reason = self._wish()
+        passing = self.adaptation.awaits_profile and self.teleop.target == LEVELS[0]
+        if self.teleop.target != self._announced and not passing:
+            previous, self._announced = self._announced, self.teleop.target
+            self._announce(previous, self._announced, reason)
 
     def _obey(self, buttons: Sequence[int]) -> None:
         down = [pressed(buttons, index) for index in self._buttons]
@@ -173,9 +203,28 @@ class Supervisor:
             return
         self._retarget()
 
-    def _is_overridden(self, now: float) -> bool:
-        self._commands.append((now, self.teleop.command))
-        return now - self._passed_at > MUX_DELAY or self._replaced_at > self._passed_at
+    def _tell_command(self, now: float, t: float) -> None:
+        """Give the adapter the stick as far as it was really commanded."""
+        teleop, adapter = self.teleop, self.adaptation.adapter
+        self._was_in_control = teleop.in_control
+        if self.fault or not self._learns:
+            return
+        muxed = self._has_mux and self._is_muxed(now, t)
+        adapter.overridden = muxed or self.stopped_at < math.inf
+        stick = teleop.stick if teleop.share == 1 else [v * teleop.share for v in teleop.stick]
+        forward, steer, strafe = teleop.mapping.in_plane(stick)
+        try:
+            adapter.joy(t, forward, steer, strafe, teleop.scale, in_control=teleop.in_control)
+        except Exception as error:  # noqa: BLE001 - no fault may reach the command path
+            self._fail(error)
+
+    def _is_muxed(self, now: float, t: float) -> bool:
+        muxed = self._mux.overrides(t)
+        if any(self.teleop.command):
+            if now - self._muxed_until > LONG_OVERRIDE:
+                self._muxed_from = now
+            self._muxed_until = now if muxed else -math.inf
+        return muxed
 
     def _guarded(self, action: Callable[..., object], *args: Any, **named: Any) -> None:  # noqa: ANN401
         if not self.fault:

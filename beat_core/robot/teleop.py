@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from beat_core.robot.interlock import Interlock
+from beat_core.robot.freeze import FreezeWatch
+from beat_core.robot.interlock import CENTRED, Interlock
 from beat_core.robot.mapping import Six, StickMapping, pressed
 from beat_core.robot.ramp import FALL, ramp
 from beat_core.robot.settings import AXES, BUTTONS, SCALES, TURBO_SCALES, Settings, X, Y
@@ -13,6 +14,10 @@ from beat_core.robot.settings import AXES, BUTTONS, SCALES, TURBO_SCALES, Settin
 ZERO: Six = [0.0] * 6
 STOP_REPEATS = 2  # for a base whose subscription is best effort
 LONGEST_STEP = 0.2  # seconds of ramp or acceleration that one message may make up for
+FROZEN = (
+    "Joy has not changed for frozen_timeout, as when the pad's radio drops, so the robot eases to "
+    "a stop: move a stick or press any button, and centre the stick if the robot already stands"
+)
 
 
 class Teleop:
@@ -24,15 +29,23 @@ class Teleop:
         stick: What drives now, shaped; zero if nothing does.
         command: The last command.
         turbo: Whether the turbo button drives.
+        share: How much of what the stick asks is commanded, after easing and `max_acceleration`.
+        in_control: False under turbo, and while the robot is stopped or slowed against the stick.
+        frozen: Whether a stick that drove has not changed for `frozen_timeout`.
+        silent: Whether Joy has timed out and not come back.
     """
 
     def __init__(self, settings: Settings, target: float, warn: Callable[[str], object]) -> None:
         self.target = self.scale = target
         self.stick = self.command = ZERO
-        self.turbo = False
-        self.interlock = Interlock()
+        self.share = 1.0
+        self.turbo = self.in_control = self.frozen = self.silent = False
+        self.interlock, self.freeze = Interlock(), FreezeWatch()
         self._warn = warn
-        self._stopped = self._silent = False
+        self._stopped = False
+        self._asked = ZERO  # the command before easing
+        self._lacks: list[str] = []
+        self._triggers: list[str] = []
         self._repeats = 0
         self._turbo_scale = target
         self._sizes = (-1, -1)
@@ -51,7 +64,12 @@ class Teleop:
             self.interlock.trip()
         else:
             return None
-        return self._stop() if any(self.command) else None
+        return self._take_control()
+
+    def halt(self) -> Six | None:
+        """Stop, and move no more until the stick has been centred."""
+        self.interlock.demand_centre()
+        return self._take_control()
 
     def joy(self, now: float, axes: Sequence[float], buttons: Sequence[int]) -> Six | None:
         """Take in one message."""
@@ -65,29 +83,38 @@ class Teleop:
             factor, scales = min(rising, 1.0), self.mapping.turbo_scales
             self._turbo_scale = factor
         command = [value * scale * factor for value, scale in zip(self.stick, scales, strict=True)]
-        self.command = self._accelerate(command, seconds) if self._acceleration else command
-        self._stopped = False
-        return self.command
+        self._asked, self._stopped = command, False
+        return self._limit(now, seconds)
 
     def steer(self, now: float, axes: Sequence[float], buttons: Sequence[int]) -> bool:
-        """Set `stick` and `turbo` from a message, and say whether it drives."""
+        """Set `stick`, `turbo` and `in_control` from a message, and say whether it drives."""
         mapping, interlock = self.mapping, self.interlock
         if now - interlock.heard_at > self._timeout and now > self.deadline:
             self._lose_pad()
-        self._silent, self.stick, self.turbo = False, ZERO, False
-        stick = mapping.stick(axes, interlock.pegged(axes))
+        self.silent = self.turbo = self.in_control = False
+        self.stick = ZERO
+        self.freeze.hear(now, axes, buttons)
+        self.frozen = self.frozen and self.freeze.is_frozen(now)
+        turbo = pressed(buttons, mapping.turbo_button)
+        held = turbo or (mapping.needs_enable and pressed(buttons, mapping.enable_button))
+        idle = mapping.needs_enable and not held
+        interlock.watch_rim(now, axes, mapping.axes, idle=idle)
+        pegged = interlock.pegged(axes)
+        if pegged != self._pegged:
+            self._name_triggers(pegged)
+        stick = mapping.stick(axes, pegged)
         same_pad = (len(axes), len(buttons)) == self._sizes or self._is_same_pad(axes, buttons)
         if stick is None or not same_pad:
             self._warn("stopped: a Joy message was malformed. Centre the stick to drive on")
             interlock.heard_at = now
             interlock.trip()
             return False
-        turbo = pressed(buttons, mapping.turbo_button)
-        held = turbo or (mapping.needs_enable and pressed(buttons, mapping.enable_button))
-        allowed = interlock.allows(now, stick, held=held)
-        if not (allowed and mapping.axes and (held or not mapping.needs_enable)):
+        self.in_control = interlock.allows(now, stick, held=held)
+        if idle or not (self.in_control and mapping.axes):
             return False
         self.stick, self.turbo = mapping.shaped(stick), turbo
+        self.frozen = self.freeze.is_frozen(now) and max(map(abs, stick)) > CENTRED
+        self.in_control = not (turbo or self.frozen)
         return True
 
     def tick(self, now: float) -> Six | None:
@@ -97,6 +124,10 @@ class Teleop:
         if now > self.deadline:
             self._lose_pad()
             return self._stop()
+        unheard = now - self.interlock.heard_at > LONGEST_STEP  # so no message does the easing
+        if unheard and any(self.command) and self.freeze.is_frozen(now):
+            self.frozen = max(map(abs, self.stick)) > CENTRED
+            return self._limit(now, 0.0)
         if self._stopped and self._repeats:
             self._repeats -= 1
             return ZERO
@@ -105,10 +136,17 @@ class Teleop:
     @property
     def deadline(self) -> float:
         """When the joystick will have been silent for too long."""
-        watching = self._timeout and not self._silent and self.interlock.heard_at > -math.inf
+        watching = self._timeout and not self.silent and self.interlock.heard_at > -math.inf
         return self.interlock.heard_at + self._timeout if watching else math.inf
 
+    @property
+    def problems(self) -> list[str]:
+        """What keeps the pad from driving as it is mapped, each with its cure."""
+        return [*self._lacks, *self._triggers, *[FROZEN] * self.frozen]
+
     def _use(self, settings: Settings) -> None:
+        self.freeze.timeout = settings["frozen_timeout"]
+        self._pegged: list[int] | None = None  # those that `_triggers` speaks of
         self.settings, self.mapping = settings, StickMapping(settings)
         self._timeout: float = settings["joy_timeout"]
         self._acceleration: float = settings["max_acceleration"]
@@ -119,47 +157,63 @@ class Teleop:
             self.scale = ramp(self.scale, self.target, seconds, push, deflection)
 
     def _lose_pad(self) -> None:
-        self._silent = True
+        self.silent, self.in_control, self.frozen = True, False, False
+        self.freeze.silences += 1
         self.interlock.lose_pad()
         if any(self.command):
             self._warn(
                 f"stopped: no Joy for {self._timeout:g} s. Centre the stick to drive on. If "
-                "the pad "
-                "is connected, set joy_node's autorepeat_rate above 0, such as 20.0"
+                "the pad is connected, set joy_node's autorepeat_rate above 0, such as 20.0"
             )
+
+    def _limit(self, now: float, seconds: float) -> Six | None:
+        """Make the command out of what the stick asks, by easing and `max_acceleration`."""
+        if not any(self._asked):
+            self.freeze.share = 1.0
+        elif self.freeze.ease(now) < 1:
+            self.in_control = False
+            if self.frozen:
+                self._warn(FROZEN)
+            if not self.freeze.share:
+                if self.frozen:  # a stick that only rests a little off centre may drive on
+                    self.interlock.trip()
+                return self._stop()
+        self.share = self.freeze.share
+        if self._acceleration:
+            self.share = min(self.share, self._reachable_share(self._asked, seconds))
+        self.command = [v * self.share for v in self._asked] if self.share < 1 else self._asked
+        return self.command
+
+    def _take_control(self) -> Six | None:
+        self.in_control = False
+        return self._stop() if any(self.command) else None
 
     def _stop(self) -> Six | None:
         if self._stopped:
             return None
         self._repeats = STOP_REPEATS * any(self.command)
         self.stick = self.command = ZERO
-        self._stopped, self.turbo = True, False
+        self._stopped, self.turbo, self.freeze.share = True, False, 1.0
         return ZERO
+
+    def _name_triggers(self, pegged: Sequence[int]) -> None:
+        self._pegged, self._triggers = list(pegged), self.mapping.triggers(pegged)
+        for trigger in self._triggers:
+            self._warn(trigger)
 
     def _is_same_pad(self, axes: Sequence[float], buttons: Sequence[int]) -> bool:
         """Warn of what the pad lacks. A message that has lost a mapped axis is malformed."""
         had, self._sizes = self._sizes[0], (len(axes), len(buttons))
-        lacking = [(i, index) for i, index in self.mapping.axes if index >= len(axes)]
-        for i, index in lacking:
-            self._warn(f"{AXES[i]} is {index}, but the pad has {len(axes)} axes; it reads as 0")
-        for name in BUTTONS[not self.mapping.needs_enable : 2]:
-            if self.settings[name] >= len(buttons):
-                self._warn(
-                    f"{name} is {self.settings[name]}, but the pad has {len(buttons)} buttons"
-                )
-        for i, index in self.mapping.axes:
-            if index < len(axes) and index in self.interlock.pegged(axes):
-                self._warn(
-                    f"{AXES[i]} is {index}, which has read {axes[index]:g} from the start, as a "
-                    "trigger does; it commands nothing until it has been centred"
-                )
-        if any(index < had for _, index in lacking):
+        self._lacks = self.mapping.lacks(len(axes), len(buttons))
+        for lack in self._lacks:
+            self._warn(lack)
+        if any(len(axes) <= index < had for _, index in self.mapping.axes):
             self._sizes = (had, -1)
             return False
         return True
 
-    def _accelerate(self, command: Six, seconds: float) -> Six:
-        """Shrink the whole command so that it grows slowly. Slowing is never limited."""
+    def _reachable_share(self, command: Six, seconds: float) -> float:
+        """Return the share of a command that grows slowly enough. Slowing is never limited."""
         step, limits = self._acceleration * min(seconds, 0.1), self.settings.limits
         travel = _reachable(command[:3], self.command[:3], step)
         turn = _reachable(
@@ -167,8 +221,7 @@ class Teleop:
         )
         # A new turn must not brake the robot, so it waits only where the speed does too.
         steady = _reachable(command[:3], self.command[:3], 0.0) if any(command[:3]) else 0.0
-        share = min(travel, max(turn, steady))
-        return [value * share for value in command]
+        return min(travel, max(turn, steady))
 
 
 def _reachable(wanted: Six, last: Six, step: float) -> float:

@@ -5,6 +5,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from beat_core import RobotAdapter
+from beat_core.robot.limits import LEVELS
+from beat_core.robot.memory import read_files
+from beat_core.robot.profile import Profile
 from beat_core.robot.settings import AXES, SCALES, TURBO_SCALES, Settings
 from beat_core.robot.supervisor import Supervisor
 from beat_core.robot.teleop import ZERO
@@ -22,7 +26,7 @@ class Pad:
     """Drives a supervisor at 20 Hz."""
 
     def __init__(self, **values):
-        self.now, self.warnings, self.changes = 0.0, [], []
+        self.now, self.x, self.warnings, self.changes = 0.0, 1.0, [], []
         chosen = Settings().changed({**BASE, "mode": "fixed", **values})
         self.core = Supervisor(
             chosen, None, self.warnings.append, lambda *change: self.changes.append(change)
@@ -40,7 +44,8 @@ class Pad:
         return np.array([(command or ZERO)[0] for command in commands])
 
     def set(self, **values):
-        return self.core.configure(self.core.settings.changed(values))
+        chosen = self.core.settings.changed(values)
+        return self.core.configure(chosen, read_files(chosen, None))
 
 
 def centred(**values):
@@ -88,6 +93,7 @@ def test_turbo_is_never_evidence():
         pad.core.odom(pad.now, pad.now, pad.now, 0, 0, 1.0, 0, 0)
         pad.send([0.01 * (n % 2), 0.9], (1, 1))
 
+    assert pad.core.teleop.turbo
     assert not pad.core.adaptation.adapter.counts.any()
 
 
@@ -163,6 +169,137 @@ def test_a_backlog_is_not_acted_out_even_if_it_passes_through_the_centre():
     assert not pad.hold(1.0, 1).any()
 
 
+def test_a_frozen_pad_eases_to_a_stop_says_why_and_then_needs_a_sign_of_intent():
+    pad = centred()
+
+    speeds = pad.hold(0.5, 25)
+
+    assert speeds[[399, 410, 420, 441, -1]] == pytest.approx([1, 0.75, 0.5, 0, 0])
+    assert (np.diff(speeds) <= 0).all()
+    assert "Joy has not changed for frozen_timeout" in pad.warnings[0]
+    assert not pad.hold(0.6, 1).any()
+    assert [pad.hold(0, 0.05)[0], pad.hold(0.5, 0.05)[0]] == [0, 1]
+
+
+def test_a_d_pad_that_is_eased_resumes_smoothly_on_any_change_even_of_an_unmapped_button():
+    pad = centred(require_enable_button=False)
+    assert pad.hold(1.0, 21.05)[-1] == pytest.approx(1)
+
+    speeds = pad.hold(1.0, 20, (1, 0, 0, 1))
+
+    assert speeds[[0, 5, -1]] == pytest.approx([1.2, 2, 2])
+
+
+def test_a_stick_that_rests_a_little_off_centre_stops_creeping_and_still_drives():
+    pad = centred(require_enable_button=False)
+
+    assert not pad.hold(0.02, 50)[23 * 20 :].any()
+    assert (pad.hold(0.5, 0.05)[0], pad.warnings) == (1, [])
+
+
+def test_a_nan_on_an_unmapped_axis_hides_no_freeze_and_zero_turns_the_watch_off():
+    pads = [centred(frozen_timeout=timeout) for timeout in (1, 0)]
+
+    last = [[pad.send([0, 0.5, float("nan")]) for _ in range(100)][-1] for pad in pads]
+
+    assert last == [None, [1, 0, 0, 0, 0, 0]]
+
+
+def test_with_no_joy_timeout_a_silent_pad_is_eased_too():
+    pad = centred(joy_timeout=0, frozen_timeout=1)
+    pad.hold(0.5, 0.05)
+
+    commands = [pad.core.teleop.tick(pad.now + seconds) for seconds in (0.9, 2, 3.1)]
+
+    assert commands == [None, pytest.approx([0.5, 0, 0, 0, 0, 0]), ZERO]
+
+
+@pytest.mark.parametrize(("rests", "speed"), [(5, 0), (0.5, 2)])
+def test_an_axis_that_rests_at_full_scale_before_enable_is_a_trigger_until_centred(rests, speed):
+    pad, idle = Pad(), (0, 0, 0, 0)
+    for value, seconds in ((0, 1), (-1, 0.3), (1, rests)):
+        pad.hold(value, seconds, idle)
+
+    assert set(pad.hold(1.0, 5)) == {speed}
+    assert any("as a trigger does" in warning for warning in pad.warnings) == (not speed)
+    assert [pad.hold(0, 0.05)[0], pad.hold(1.0, 0.05)[0], pad.core.teleop.problems] == [0, 2, []]
+
+
+def follow(pad, seconds, forward=0.9, *, joy=True):
+    """Drive a base that does exactly as it is told, and hits nothing."""
+    for n in range(round(seconds * 20)):
+        if joy:
+            pad.send([0.01 * (n % 2), forward])
+        else:
+            pad.now += 0.05
+            pad.core.teleop.tick(pad.now)
+            pad.core.tick(pad.now, pad.now)
+        speed = pad.core.teleop.command[0]
+        pad.x += speed / 20
+        pad.core.odom(pad.now, pad.now, pad.x, 0, 0, speed, 0, 0)
+
+
+@pytest.mark.parametrize("timeout", [0.1, 0.3, 0.5, 0.7])
+def test_a_stop_by_the_timeout_is_no_collision(timeout):
+    pad = centred(mode="observe", joy_timeout=timeout)
+    for _ in range(5):
+        follow(pad, 10)
+        follow(pad, 0.9, joy=False)
+        follow(pad, 0.5, forward=0)
+
+    adapter = pad.core.adaptation.adapter
+    assert (adapter.events, adapter.counts[:, 0].sum() > 30) == (0, True)
+
+
+def test_after_a_change_of_the_scales_driving_is_measured_against_the_new_ones():
+    pad = centred(mode="observe")
+    follow(pad, 5)
+    pad.core.configure(slow := pad.core.settings.changed({"scale_linear.x": 0.2}))
+    pad.core.take(read_files(slow, None))
+
+    follow(pad, 30)
+
+    adapter = pad.core.adaptation.adapter
+    assert (adapter.problem, adapter.counts[:, 0].sum() > 25) == ("", True)
+
+
+def test_the_adapter_is_told_what_was_really_commanded():
+    pad, told = centred(mode="observe", max_acceleration=0.2, frozen_timeout=3), []
+    pad.core.adaptation.adapter.joy = lambda _t, *stick, in_control: told.append(
+        (2 * stick[0] * stick[3], in_control)
+    )
+
+    speeds = pad.hold(1.0, 6)
+
+    assert [speed for speed, _ in told] == pytest.approx(speeds)
+    assert speeds[19] == pytest.approx(0.2)
+    assert [told[n][1] for n in (1, 58, 62, -1)] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("odometry", ["none", "useless"])
+@pytest.mark.parametrize(("who", "level"), [("unknown", 0.9), ("known", 0.5), ("collided", 0.5)])
+def test_when_blind_only_someone_unknown_goes_to_the_fixed_sensitivity(odometry, who, level):
+    chosen = Settings().changed({**BASE, "fixed_sensitivity": 0.9})
+    pad, found = Pad(), read_files(chosen, None)
+    before = RobotAdapter(found.model)
+    before.policy.set_level(2)
+    if who == "known":
+        chosen = chosen.changed({"operator": "ada", "data_dir": "store"})
+        found = found._replace(profile=(Profile.of(before.policy), 0.0))
+    pad.core = Supervisor(chosen, None, print, print, found)
+    adapter = pad.core.adaptation.adapter
+    if who == "collided":
+        adapter.policy.set_level(2)
+        adapter.events = 1
+
+    for n in range(30 * 20):
+        if odometry == "useless":
+            pad.core.odom(pad.now, pad.now, 0, 0, 0, 0, 0, 0)
+        pad.send([0.01 * (n % 2), 0.9])
+
+    assert pad.core.teleop.target == level
+
+
 def test_buttons_step_hold_release_and_reset():
     pad = Pad(
         mode="adapt",
@@ -209,7 +346,7 @@ def test_train_mode_gives_every_level_equal_time_up_and_down():
     drive(pad, 275)
 
     levels = [0.4, *(current for _, current, _ in pad.changes)]
-    assert levels == levels[::-1]
+    assert levels == [*LEVELS, *LEVELS[-2::-1]]
     assert pad.core.adaptation.adapter.counts[1:, 0] == pytest.approx(30, abs=4)
 
 
@@ -221,7 +358,7 @@ def test_it_learns_only_while_the_multiplexer_passes_its_command(mux, learns):
 
     drive(pad, 5, mux=mux)
 
-    assert pad.core.adaptation.adapter.counts.any() == learns
+    assert (pad.core.adaptation.adapter.counts[:, 0].sum() > 1) == learns
 
 
 def test_a_fault_in_adaptation_leaves_the_robot_driving_at_its_last_level():

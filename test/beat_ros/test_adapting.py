@@ -8,13 +8,18 @@ import pytest
 pytest.importorskip("rclpy")
 
 from drives import LIMITS, crashing, cruising, feed, scripted, starter
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from rig import MAPPING, Rig
+from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from beat_core import Model, RobotAdapter
-from beat_core.robot.store import Drive, Store
+from beat_core.robot.profile import Profile
+from beat_core.robot.store import Drive, SavedProfile, Store
 from beat_ros import plans
+from beat_ros.base import LATCHED
 
 ADAPT = {**MAPPING, "use_sim_time": True, "joy_timeout": 0}
 START = RobotAdapter(starter()).level
@@ -62,7 +67,9 @@ def test_a_real_drive_gives_the_live_node_the_replays_belief(rig, field_data):
 def test_frozen_input_does_not_keep_raising_the_level(rig):
     rig.start(ADAPT).play(from_rest(scripted(cruising, 60, rate=10, wobble=0)))
 
-    assert float(rig.fresh_status()["level"]) <= 0.8
+    status = rig.fresh_status()
+    assert float(status["odom_age"]) < 10
+    assert float(status["level"]) <= 0.8
 
 
 def test_a_dead_twist_is_reported_and_is_no_stall(rig):
@@ -75,13 +82,45 @@ def test_a_dead_twist_is_reported_and_is_no_stall(rig):
     assert (status["events"], "using the pose" in status["message"]) == ("0", True)
 
 
-def test_nothing_is_learned_under_the_stop_flag(rig):
-    flag = rig.node.create_publisher(Bool, "halt", 10)
-    rig.start({**ADAPT, "stop_topic": "halt"}).fresh_status(lambda: flag.publish(Bool(data=True)))
+@pytest.mark.parametrize(
+    "qos", [LATCHED, QoSProfile(depth=1), qos_profile_sensor_data], ids=["latched", "once", "lossy"]
+)
+def test_nothing_is_learned_under_the_stop_flag(rig, qos):
+    flag = rig.node.create_publisher(Bool, "halt", qos)
+    flag.publish(Bool(data=True))  # before the node starts
+    rig.start({**ADAPT, "stop_topic": "halt"})
+    rig.until(lambda: flag.get_subscription_count() == 1 + (qos is LATCHED), timeout=10)
+    rig.fresh_status(lambda: qos is LATCHED or flag.publish(Bool(data=True)))
 
-    rig.play(CRASHES[:300])
+    rig.play(CRASHES[:230])
 
-    assert belief(rig.fresh_status()) == pytest.approx(starter().prior)
+    status = rig.fresh_status()
+    assert float(status["odom_age"]) < 10
+    assert (status["events"], belief(status)) == ("0", pytest.approx(starter().prior))
+
+
+@pytest.mark.parametrize(("monitor", "kind"), [(False, TwistStamped), (True, Twist)])
+def test_behind_a_smoother_walls_are_collisions_and_a_monitors_stops_are_not(rig, monitor, kind):
+    base, sent = rig.node.create_publisher(kind, "out", 100), kind()
+    clocks, twist = rig.listen(Clock, "clock"), getattr(sent, "twist", sent)
+
+    def smooth(command):
+        t = clocks[-1].clock.sec + clocks[-1].clock.nanosec / 1e9 - 10 if clocks else 0
+        step = np.clip(command.linear.x - twist.linear.x, -0.25, 0.25)  # 2.5 m/s² at 10 Hz
+        twist.linear.x, twist.angular.z = float(twist.linear.x + step), command.angular.z
+        if monitor and not crashing(t)[1]:
+            twist.linear.x = twist.angular.z = 0.0
+        base.publish(sent)
+
+    rig.node.create_subscription(Twist, "cmd_vel", smooth, 100)
+    rig.start({**ADAPT, "mode": "observe", "mux_topic": "out"})
+    rig.until(base.get_subscription_count, timeout=10)
+
+    rig.play(from_rest(scripted(crashing, 8 * 12 + 3, rate=10)), pause=0.001)
+
+    status = rig.fresh_status()
+    assert status["events"] == ("0" if monitor else "8")
+    assert belief(status) != pytest.approx(starter().prior)
 
 
 def test_each_operator_resumes_their_own_profile_across_changes_and_restarts(rig, tmp_path):
@@ -95,9 +134,24 @@ def test_each_operator_resumes_their_own_profile_across_changes_and_restarts(rig
     assert rig.stop() == 0
 
     store = Store(values["data_dir"], print)
-    assert {profile.operator for profile in store.profiles()} == {"../ada", "7"}
+    assert {profile.operator for profile in store.profiles()} == {"../ada"}
     assert [(drive.operator, drive.limits) for drive in store.drives()] == [("../ada", LIMITS)]
     assert rig.start(values, kind=None).fresh_status()["level"] == level
+
+
+def test_without_driving_the_store_is_left_as_it_was(rig, tmp_path):
+    store, ada = Store(tmp_path / "store", print), feed(RobotAdapter(starter()), CRASHES)
+    for name in ("ada", "bob"):
+        store.save_profile(SavedProfile(name, 1e9, Profile.of(ada.policy)))
+    rig.start({**ADAPT, "data_dir": str(store.path), "operator": "bob", "scale_linear.x": 0.6})
+    store.forget("bob")
+    before = {path: path.is_file() and path.read_bytes() for path in store.path.rglob("*")}
+
+    for name, value in (("operator", "ada"), ("scale_linear.x", 0.9), ("mode", "train")):
+        assert rig.set(name, value).successful
+    assert rig.stop() == 0
+
+    assert {path: path.is_file() and path.read_bytes() for path in store.path.rglob("*")} == before
 
 
 def test_finished_drives_become_a_learned_model(rig, tmp_path):

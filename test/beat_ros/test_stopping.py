@@ -1,12 +1,13 @@
 """The robot never moves unless it is asked to."""
 
 import math
-import signal
 
 import pytest
 
 pytest.importorskip("rclpy")
 
+from geometry_msgs.msg import TwistStamped
+from hazards import STAMPED, logs, stops_on_time
 from rig import FIXED, ZERO
 
 FORWARD = pytest.approx([1.2, 0, 0, 0, 0, 0])
@@ -18,15 +19,22 @@ def stop_then_silence(commands):
 
 
 def test_silence_stops_it_names_autorepeat_and_a_returning_pad_does_not_restart_it(rig):
-    assert rig.start().drive([0, 1]) == FORWARD
-    rig.twists.clear()
+    assert rig.start(STAMPED, kind=TwistStamped).drive([0, 1]) == FORWARD
+    before = len(rig.twists)
 
-    rig.until(lambda: ZERO in rig.commands)
+    assert stops_on_time(rig)
     rig.hold([0, 1], seconds=1)
 
-    assert stop_then_silence(rig.commands)
+    assert stop_then_silence(rig.commands[before:])
+    logs(rig, "stopped: no Joy for 0.5 s")
     assert "autorepeat_rate" in rig.log
     assert rig.drive([0, 1]) == FORWARD
+
+
+def test_a_long_timeout_is_kept_as_closely(rig):
+    rig.start({**STAMPED, "joy_timeout": 1.5}, kind=TwistStamped).drive([0, 1])
+
+    assert stops_on_time(rig, 1.5)
 
 
 def test_the_timeout_can_be_turned_off_and_on_while_driving(rig):
@@ -36,50 +44,28 @@ def test_the_timeout_can_be_turned_off_and_on_while_driving(rig):
 
     assert rig.set("joy_timeout", 0.2).successful
 
-    rig.until(lambda: rig.commands[-1] == ZERO)
+    rig.until(lambda: rig.commands[-1] == ZERO, timeout=3)
 
 
 def test_the_timeout_works_while_simulated_time_stands_still(rig):
     assert rig.start({**FIXED, "use_sim_time": True}).drive([0, 1]) == FORWARD
 
-    rig.until(lambda: rig.commands[-1] == ZERO)
+    rig.until(lambda: rig.commands[-1] == ZERO, timeout=3)
 
 
 def test_uneven_repeats_cause_no_false_stop(rig):
     rig.start().drive([0, 1])
 
-    assert ZERO not in rig.hold([0, 1], seconds=1.5, gaps=(0.05, 0.17, 0.1))
+    commands = rig.hold([0, 1], seconds=1.5, gaps=(0.05, 0.17, 0.1))
 
-
-def test_a_burst_after_silence_is_not_acted_out(rig):
-    rig.start().drive([0, 1])
-    rig.until(lambda: rig.commands[-1] == ZERO)
-    rig.twists.clear()
-
-    rig.process.send_signal(signal.SIGSTOP)  # so that they truly arrive at once
-    for forward in [1] * 34 + [0] * 2 + [1] * 4:
-        rig.send([0, forward])
-    rig.process.send_signal(signal.SIGCONT)
-    rig.spin(0.2)
-    rig.hold([0, 1])
-
-    assert not any(map(any, rig.commands))
-    # DDS may take seconds to repair the overflow, so keep pressing enable anew until it has.
-    rig.until(lambda: FORWARD in rig.commands, lambda: [rig.hold([0, 1], [n]) for n in (0, 1)])
+    assert len(commands) > 10
+    assert ZERO not in commands
 
 
 def test_release_gives_a_stop_and_then_silence_for_a_multiplexer(rig):
     rig.start().drive([0, 1])
 
     assert stop_then_silence(rig.hold([0, 1], [0], seconds=1.5))
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_the_last_command_before_exit_is_zero(rig, number):
-    rig.start({**FIXED, "joy_timeout": 0}).drive([0, 1])
-
-    assert rig.stop(number) == 0
-    assert rig.commands[-1] == ZERO
 
 
 def test_a_malformed_message_stops_it(rig):
@@ -95,8 +81,9 @@ def test_a_mapped_trigger_commands_nothing_until_centred_and_unmapped_ones_never
 
     resting = rig.hold([0, 0.5, 1, 0, 0, 0]) + rig.hold([0, 0.5, 1, 0, 0, 1])
 
-    assert resting == [pytest.approx([0.6, 0, 0, 0, 0, 0])] * max(len(resting), 1)
-    assert "axis_angular.yaw is 2, which has read 1 from the start" in rig.log
+    assert len(resting) > 1
+    assert resting == [pytest.approx([0.6, 0, 0, 0, 0, 0])] * len(resting)
+    logs(rig, "axis_angular.yaw is 2, which rests at full scale")
     assert rig.drive([0, 0, 1, 0, 0, 1])[5] == 1.9
 
 
@@ -107,7 +94,7 @@ def test_with_no_axes_named_nothing_moves_and_it_says_what_to_add(rig):
         rig.hold([0, 1, trigger, 0, 0, trigger], [0, 0, 0, 0, 0, 1], 0.15)
 
     assert rig.commands == [ZERO]
-    assert "add 'axis_linear.x: 1'" in rig.log
+    logs(rig, "add 'axis_linear.x: 1'")
 
 
 def test_the_xbox_bag_with_button_5_held_and_no_mapping_moves_nothing(rig, field_data):

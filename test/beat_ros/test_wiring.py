@@ -4,9 +4,10 @@ import pytest
 pytest.importorskip("rclpy")
 
 from geometry_msgs.msg import Twist, TwistStamped
+from hazards import logs
 from rclpy.qos import ReliabilityPolicy, qos_profile_sensor_data
 from rig import FIXED, MAPPING
-from sensor_msgs.msg import Joy
+from sensor_msgs.msg import Joy, JoyFeedback, JoyFeedbackArray
 
 
 def test_every_topic_is_in_the_namespace_and_commands_reach_both_kinds_of_subscriber(rig):
@@ -43,6 +44,7 @@ def test_an_axis_that_the_pad_lacks_reads_zero_with_one_warning_and_no_buttons_a
     rig.start({**FIXED, "axis_angular.yaw": 3, "require_enable_button": False})
 
     assert rig.drive([0.5, 0.5], []) == pytest.approx([0.6, 0, 0, 0, 0, 0])
+    logs(rig, "but the pad has")
     assert rig.log.count("axis_angular.yaw is 3, but the pad has 2 axes") == 1
 
 
@@ -61,6 +63,23 @@ def test_a_best_effort_joystick_draws_a_warning(rig):
     rig.beat_node(FIXED)
 
     rig.until(lambda: "publish it reliably" in rig.log)
+
+
+def test_rumble_takes_the_type_that_joy_linux_reads(rig):
+    rig.start({**FIXED, "rumble": True})
+    arrays = rig.listen(JoyFeedbackArray, "joy/set_feedback")
+    topic = f"{rig.namespace}/joy/set_feedback"
+    rig.until(
+        lambda: any("Array" in p.topic_type for p in rig.node.get_publishers_info_by_topic(topic)),
+        timeout=10,
+    )
+    rig.fresh_status()
+
+    rig.set("fixed_sensitivity", 0.5)
+
+    rig.until(lambda: arrays, timeout=10)
+    (felt,) = arrays[0].array
+    assert (felt.type, felt.intensity) == (JoyFeedback.TYPE_RUMBLE, pytest.approx(0.8))
 
 
 def test_it_can_leave_cmd_vel_to_another_node(rig):
