@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from beat_core.arrays import Floats
 from beat_core.errors import BeatError
 from beat_core.robot.adapter import Change, Listener, RobotAdapter
@@ -149,12 +147,9 @@ class Adaptation(Listener):
         if ends_drive or not carry:
             self.close()
         adapter.continue_drive(self.adapter)  # what is known of the robot outlasts a drive
-        if carry and not self._is_fresh():
-            Profile.of(self.adapter.policy).restore(adapter.policy)
+        learned = Profile.of(self.adapter.policy)
+        if carry and (self.known or not learned.is_empty):
+            learned.restore(adapter.policy)
             self.reason = "the settings or the model changed"
         adapter.sync()
         self.settings, self.adapter, self.found = settings, adapter, found
-
-    def _is_fresh(self) -> bool:
-        """Say whether nothing is known of the operator, who then gets the new model's own start."""
-        return not self.known and np.allclose(self.adapter.posterior, self.adapter.policy.prior)

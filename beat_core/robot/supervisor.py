@@ -211,8 +211,7 @@ class Supervisor:
             return
         muxed = self._has_mux and self._is_muxed(now, t)
         adapter.overridden = muxed or self.stopped_at < math.inf
-        stick = teleop.stick if teleop.share == 1 else [v * teleop.share for v in teleop.stick]
-        forward, steer, strafe = teleop.mapping.in_plane(stick)
+        forward, steer, strafe = teleop.commanded()
         try:
             adapter.joy(t, forward, steer, strafe, teleop.scale, in_control=teleop.in_control)
         except Exception as error:  # noqa: BLE001 - no fault may reach the command path

@@ -139,6 +139,11 @@ class Teleop:
         watching = self._timeout and not self.silent and self.interlock.heard_at > -math.inf
         return self.interlock.heard_at + self._timeout if watching else math.inf
 
+    def commanded(self) -> tuple[float, float, float]:
+        """Return forward, steer and strafe for an adapter: the stick, as far as it was obeyed."""
+        stick = self.stick if self.share == 1 else [value * self.share for value in self.stick]
+        return self.mapping.in_plane(stick)
+
     @property
     def problems(self) -> list[str]:
         """What keeps the pad from driving as it is mapped, each with its cure."""

@@ -67,16 +67,17 @@ def test_the_log_file_is_kept_and_a_hung_one_delays_nothing(rig, tmp_path):
     rig.until(lambda: any("stopped: no Joy" in log.read_text() for log in folder.glob("*.log")))
 
 
-def test_a_fifo_set_as_the_model_is_refused_and_delays_neither_the_stop_nor_the_exit(rig, tmp_path):
-    os.mkfifo(tmp_path / "model")
-    rig.start(STAMPED, kind=TwistStamped)
+def test_a_model_that_would_hang_is_refused_and_delays_neither_the_stop_nor_the_exit(rig, tmp_path):
+    os.mkfifo(tmp_path / "fifo")
+    hazards.start(rig, STAMPED, hung_mount(tmp_path / "mount"))
+    starter().save(tmp_path / "mount" / "m.npz")
+    for path in (str(tmp_path / "fifo"), str(tmp_path / "mount" / "m.npz")):
+        answer = begin_to_set(rig, "model", path)
 
-    answer = begin_to_set(rig, "model", str(tmp_path / "model"))
-
-    assert stops_on_time(rig)
-    rig.until(answer.done, timeout=10)
-    (result,) = answer.result().results
-    assert (result.successful, str(tmp_path / "model") in result.reason) == (False, True)
+        assert stops_on_time(rig)
+        rig.until(answer.done, timeout=10)
+        (result,) = answer.result().results
+        assert (result.successful, path in result.reason) == (False, True)
     assert rig.fresh_status()["model"] == "starter"
     assert rig.stop(signal.SIGTERM) == 0
 
