@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from beat_core.arrays import Floats
-from beat_core.robot import stalls, tally
+from beat_core.robot import sight, stalls, tally
 from beat_core.robot.discretiser import Discretiser, Window
-from beat_core.robot.limits import LEVELS, TICK
+from beat_core.robot.limits import DEAD_ZONE, LEVELS, TICK
 from beat_core.robot.model import Model
-from beat_core.robot.motion import STALE_AFTER, MotionMonitor, Odom
+from beat_core.robot.motion import LATE_AFTER, STALE_AFTER, MotionMonitor
 from beat_core.robot.policy import Options, Policy
 from beat_core.robot.ramp import ramp
 
 FROZEN_AFTER = 8.0  # seconds of a stick that never changes, as when the radio has dropped
+USELESS_AFTER = 10.0  # seconds of driving that odometry has never followed
 LONGEST_GAP = 8.0  # seconds of a silence that are worth stepping through
 DRIVE_ENDS_AFTER = 60.0  # seconds idle
 
@@ -50,14 +51,16 @@ class RobotAdapter:
     """Give it each message with its time of arrival, in seconds on any one clock.
 
     Messages are held and sampled 20 times a second, so results depend on time and not on rates.
-    A message with a number that is not finite is ignored.
+    A stick that is not finite is ignored, and so is each such part of the odometry.
 
     Attributes:
         scale: The sensitivity to apply now. It ramps to `level`.
         level: The sensitivity chosen.
         overridden: Set it while something else commands or holds the robot.
-        events: Stalls or bumper hits so far.
+        events: Collisions so far, whether from the bumper or from stalls.
         changes: Changes of level so far.
+        problems: Each `problem` so far.
+        has_bumper: Whether a bumper has shown that it works, by reporting a contact.
     """
 
     def __init__(
@@ -72,20 +75,19 @@ class RobotAdapter:
         self.scale = self.level
         self.overridden = False
         self.events = self.changes = 0
-        self.problem = ""
         self.problems: list[str] = []
-        self.odometry_is_useless = self.has_bumper = False
+        self.has_bumper = False
         self._listener = listener or Listener()
         self._discretiser = Discretiser(model.limits.max_speed)
         self._counts = np.zeros((1, *tally.SHAPE))
         self._target = self.level
         self._stick = (0.0, 0.0, 0.0)
         self._way = (1.0, 0.0)  # the line of travel
-        self._odom: Odom | None = None
         self._in_control = True
         self._joy_at = self._moved_at = self._next_tick = -math.inf
         self._driven_at = math.inf
-        self._recent_events = self._recent_backing = 0
+        self._recent_events = 0
+        self._unfollowed = 0.0
 
     @property
     def level(self) -> float:
@@ -96,6 +98,16 @@ class RobotAdapter:
     def posterior(self) -> Floats:
         """The probability of each of the model's types."""
         return np.asarray(self.policy.belief[0])
+
+    @property
+    def problem(self) -> str:
+        """Why driving does not count as safe now, and the fix; empty while it does."""
+        return sight.PROBLEMS.get(self._discretiser.sight.cause, "")
+
+    @property
+    def odometry_is_useless(self) -> bool:
+        """Whether odometry has never followed the command, and so has told nothing."""
+        return self._unfollowed >= USELESS_AFTER and not self.events
 
     @property
     def counts(self) -> Floats:
@@ -141,16 +153,16 @@ class RobotAdapter:
         self, t: float, x: float, y: float, yaw: float, v: float, omega: float, lateral: float = 0.0
     ) -> None:
         """Take in the pose in m and rad, and the twist in the robot's frame."""
-        if not math.isfinite(t + x + y + yaw + v + omega + lateral):
+        if not math.isfinite(t):
             return
         if not self._next_tick - 2 * TICK < t < self._next_tick:
             self.advance(t)
-        self._odom = (t, x, y, yaw, v, lateral)
+        self.motion.hear(t, x, y, yaw, v, omega, lateral)
 
     def collision(self, t: float, *, touching: bool = True) -> None:
-        """Take in the bumper. From the first call on, it is used in place of stalls."""
+        """Take in the bumper. Stalls still count, since it may be dead or cover only one side."""
         self.advance(t)
-        self.policy.bumper = True
+        self.has_bumper |= bool(touching)
         self._discretiser.touch(bool(touching) and self._in_control and not self.overridden)
 
     def advance(self, t: float) -> None:
@@ -158,7 +170,8 @@ class RobotAdapter:
         if not math.isfinite(t):
             return
         if t < self._next_tick - STALE_AFTER:  # the clock was set back
-            self._odom, self._joy_at, self._next_tick = None, -math.inf, -math.inf
+            self.motion.forget_times()
+            self._joy_at = self._next_tick = -math.inf
             self._driven_at = t if self._driven_at < math.inf else math.inf
         if self._next_tick > -math.inf:
             for _ in range(min(int((t - self._next_tick) / TICK + 1), round(LONGEST_GAP / TICK))):
@@ -173,8 +186,8 @@ class RobotAdapter:
         """Judge any stall still in hand, and give the listener the drive's tally."""
         if self._driven_at == math.inf:
             return
-        for _ in range(stalls.JUDGED_AFTER + stalls.SECOND):
-            window = self._discretiser.tick(0.0, 0.0, 0.0, self.scale, True)
+        for _ in range(stalls.JUDGED_AFTER + sight.SECOND):
+            window = self._discretiser.tick(0.0, 0.0, 0.0, self.scale)
             if window is not None:
                 self._weigh(self._next_tick, window)
         counts, self._driven_at = self.counts, math.inf
@@ -182,7 +195,9 @@ class RobotAdapter:
         self._listener.on_drive_end(counts)
 
     def continue_drive(self, other: RobotAdapter) -> None:
-        """Take over the unfinished drive of an adapter for the same robot."""
+        """Take over the unfinished drive of an adapter for the same robot, and its doubts."""
+        self.motion, self._discretiser = other.motion, other._discretiser
+        self._unfollowed, self.has_bumper = other._unfollowed, other.has_bumper
         self._counts, self._driven_at = other._counts, other._driven_at
         self.events, self.changes = other.events, other.changes
 
@@ -191,18 +206,25 @@ class RobotAdapter:
         self._target = self.level
 
     def _tick(self, now: float) -> None:
+        motion = self.motion
+        measured, silent_for = motion.tick(now), now - self._joy_at
         forward, steer, strafe = self._stick
-        trusted = bool(
-            self.motion.tick(now, self._odom)
-            and self._in_control
-            and not self.overridden
-            and now - self._joy_at < STALE_AFTER
-            and (now - self._moved_at < FROZEN_AFTER or not (forward or steer or strafe))
-        )
-        push, speed = forward, self.motion.velocity[0]
+        if not self._in_control or self.overridden or silent_for > STALE_AFTER:
+            forward, steer, strafe, measured = 0.0, 0.0, 0.0, False
+        push, speed = forward, motion.velocity[0]
         if strafe or self._way[1]:
             push, speed = self._along_line(forward, strafe)
-        window = self._discretiser.tick(push, steer, float(speed), self.scale, trusted)
+        doubt = motion.doubt or sight.JOY_GAP * (silent_for > LATE_AFTER)
+        doubt *= abs(push) > DEAD_ZONE or abs(steer) > DEAD_ZONE
+        measured &= silent_for <= LATE_AFTER
+        if measured:
+            doubt = motion.ignores(push, steer) or doubt
+        window = self._discretiser.tick(
+            *(push, steer, speed, self.scale),
+            measured=measured,
+            live=now - self._moved_at < FROZEN_AFTER or not (push or steer),
+            doubt=doubt,
+        )
         if window is not None:
             self._weigh(now, window)
 
@@ -216,34 +238,35 @@ class RobotAdapter:
         return push, math.copysign(math.hypot(*velocity), ahead * velocity[0] + left * velocity[1])
 
     def _weigh(self, now: float, window: Window) -> None:
-        if not (window.seconds or window.sign or window.hits):
+        if not (window.driven or window.sign or window.hits or window.doubted):
             return
-        policy = self.policy
-        self._driven_at = now
-        tally.add_window(self._counts, 0, window, bumper=policy.bumper)
-        if window.hits if policy.bumper else stalls.NONE < window.sign < stalls.BACK_OFF:
-            self.events += 1
-            self._recent_events += 1
-            if policy.bumper:
-                self._listener.on_event(now, "bumper hit")
-            else:
-                began = now - self._discretiser.stalls.age * TICK
-                self._listener.on_event(began, stalls.SIGNS[window.sign - 1])
-        self._recent_backing += window.sign == stalls.BACK_OFF and not policy.bumper
-        if policy.observe(window) and self.level != self._target:
+        problem = self.problem
+        if problem and problem not in self.problems:
+            self.problems.append(problem)
+        proven = self._discretiser.sight.proven
+        self._unfollowed = 0.0 if proven else self._unfollowed + window.driven * bool(problem)
+        if window.seconds or window.stall or window.hits:
+            self._driven_at = now
+            tally.add_window(self._counts, 0, window, bumper=self.has_bumper)
+        if window.hits:
+            self._count(now, "bumper hit")
+        if window.stall:
+            self._count(now - self._discretiser.stalls.age * TICK, stalls.SIGNS[window.stall - 1])
+        if self.policy.observe(window) and self.level != self._target:
             previous, self._target = self._target, self.level
             self.changes += 1
             self._listener.on_change(Change(now, previous, self.level, self._reason(previous)))
-            self._recent_events = self._recent_backing = 0
+            self._recent_events = 0
         self._listener.on_window(now, window)
 
+    def _count(self, t: float, what: str) -> None:
+        self.events += 1
+        self._recent_events += 1
+        self._listener.on_event(t, what)
+
     def _reason(self, previous: float) -> str:
-        kind, count = "bumper hit" if self.policy.bumper else "stall", self._recent_events
+        kind, count = "collision" if self.has_bumper else "stall", self._recent_events
         seen = f"{count or 'no'} {kind}{'s' * (count != 1)} since the last change"
-        if self._recent_backing:
-            seen += (
-                f", and backed off {self._recent_backing} time{'s' * (self._recent_backing > 1)}"
-            )
         odds, level = self.policy.model.by_level(self.posterior), LEVELS.index(previous)
         if self.level < previous:
             return f"{seen}; {odds[:level].sum():.0%} likely that a slower level suits this driving"

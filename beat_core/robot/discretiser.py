@@ -5,9 +5,11 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import NamedTuple
 
-from beat_core.robot.lanes import Lane, where
+from beat_core.robot import sight
+from beat_core.robot.lanes import Lane, anywhere, where
 from beat_core.robot.limits import DEAD_ZONE, LEVELS, TICK
-from beat_core.robot.stalls import NONE, SECOND, StallDetector
+from beat_core.robot.sight import SECOND
+from beat_core.robot.stalls import BACK_OFF, JUDGED_AFTER, NONE, StallDetector
 
 WINDOW = 10  # ticks
 SPEED_CUTS = (0.55, 0.85)  # measured speed, as a share of the limit in force
@@ -22,12 +24,15 @@ class Window(NamedTuple):
     """Half a second of driving, as lane values."""
 
     level: Lane  # the index of the level nearest the sensitivity in force
-    seconds: Lane  # of active driving
-    metres: Lane  # in the direction of travel
+    driven: Lane  # seconds in which the operator drove
+    seconds: Lane  # those of them in which a collision would have been seen
+    metres: Lane  # covered in those seconds, in the direction of travel
     before: Lane  # the last window's state; NO_STATE if it had none, or another level
-    state: Lane  # NO_STATE if the stick was mostly idle
+    state: Lane  # NO_STATE if the stick was mostly idle, or the driving could not be seen
     sign: Lane  # of a collision, from `stalls`
     hits: Lane  # on the bumper
+    stall: Lane  # the sign again, if it is a collision of which the bumper has not told
+    doubted: Lane  # whether a collision may have gone unseen
 
 
 def nearest_level(scale: Lane) -> Lane:
@@ -43,33 +48,55 @@ def _bin(value: Lane, cuts: tuple[float, ...]) -> Lane:
 
 
 class Discretiser:
-    """Takes one sample a tick, for one lane or many."""
+    """Takes one sample a tick, for one lane or many.
 
-    def __init__(self, max_speed: float) -> None:
-        self._max_speed = max_speed
-        self.stalls = StallDetector()
+    Args:
+        max_speed: In m/s.
+        sees_all: For training in simulation, where `touch` is told of every collision, so that
+            no moment is in doubt.
+    """
+
+    def __init__(self, max_speed: float, *, sees_all: bool = False) -> None:
+        self._max_speed, self._sees_all = max_speed, sees_all
+        self.stalls, self.sight = StallDetector(), sight.Sight()
         self._ticks = 0
         self._state: Lane = NO_STATE
         self._level: Lane = -1
         self._last_touch: Lane = -CONTACT_ENDS_AFTER
-        self._driven: Lane = False  # in the last window
+        self._last_hit: Lane = -1_000_000
+        self._direction: Lane = 0  # of travel, in the last window
+        self._backed: Lane = 0.0  # metres against it, since the robot last advanced
+        self._was_driven: Lane = False  # in the last window
         self._start_window()
 
     def _start_window(self) -> None:
-        self._active: Lane = 0
+        self._driven: Lane = 0
+        self._watched: Lane = 0
         self._speed: Lane = 0.0
         self._steer: Lane = 0.0
         self._sign: Lane = NONE
+        self._stall: Lane = NONE
         self._hits: Lane = 0
+        self._doubted: Lane = False
 
     def touch(self, touching: Lane) -> None:
         """Note bumper contact. One contact is one hit, however often it is reported."""
         anew = touching & (self._ticks - self._last_touch >= CONTACT_ENDS_AFTER)
-        self._hits = self._hits + (anew & (self._driven | (self._active > 0)))
+        hit = anew & (self._was_driven | (self._driven > 0))
+        self._hits = self._hits + hit
+        self._last_hit = where(hit, self._ticks, self._last_hit)
         self._last_touch = where(touching, self._ticks, self._last_touch)
 
     def tick(
-        self, push: Lane, steer: Lane, speed: Lane, scale: Lane, trusted: Lane
+        self,
+        push: Lane,
+        steer: Lane,
+        speed: Lane,
+        scale: Lane,
+        *,
+        measured: Lane = True,
+        live: Lane = True,
+        doubt: Lane = sight.NO_DOUBT,
     ) -> Window | None:
         """Return the window that this tick completes, if any.
 
@@ -78,29 +105,58 @@ class Discretiser:
             steer: The stick's turn, -1..1.
             speed: Measured along the line of travel, in m/s.
             scale: The sensitivity in force.
-            trusted: Whether this operator's command drives the robot, and odometry is sound.
+            measured: False while the speed is unknown, or is not this operator's doing.
+            live: False while the stick may be a dead pad's last state, repeated.
+            doubt: What else may hide a collision now, as a cause from `sight`.
         """
-        sign = self.stalls.tick(push * scale, speed / self._max_speed, trusted)
-        if sign is not NONE:
-            self._sign = where(sign > NONE, sign, self._sign)
-        active = ((abs(push) > DEAD_ZONE) | (abs(steer) > DEAD_ZONE)) & trusted
-        self._active = self._active + active
-        self._speed = self._speed + speed * active
-        self._steer = self._steer + steer * active
+        stalls = self.stalls
+        sign = stalls.tick(push * scale, speed / self._max_speed, measured)
+        driving = (abs(push) > DEAD_ZONE) | (abs(steer) > DEAD_ZONE)
+        if anywhere(sign + stalls.doubt > 0):
+            doubt = where(doubt > sight.NO_DOUBT, doubt, self._note(sign, live))
+        watched = self.sight.tick(driving, stalls.keeping_up, doubt) & measured & live
+        if self._sees_all:
+            watched = driving
+        self._doubted = self._doubted | (doubt > sight.NO_DOUBT)
+        self._driven = self._driven + driving
+        self._watched = self._watched + watched
+        self._speed = self._speed + speed * watched
+        self._steer = self._steer + steer * watched
         self._ticks += 1
         return None if self._ticks % WINDOW else self._close(scale)
 
+    def _note(self, sign: Lane, live: Lane) -> Lane:
+        """Keep the stall detector's sign, and return its doubt unless the bumper settles that."""
+        doubt = where(sign * live == sign, self.stalls.doubt, sight.UNEXPLAINED_STOP)
+        sign, since_hit = sign * live, self._ticks - self._last_hit
+        self._sign = where(sign > NONE, sign, self._sign)
+        news = (
+            (sign > NONE) & (sign < BACK_OFF) & (since_hit > self.stalls.age + CONTACT_ENDS_AFTER)
+        )
+        self._stall = where(news, sign, self._stall)
+        return doubt * (since_hit > JUDGED_AFTER)
+
+    def _progress(self, watched: Lane) -> Lane:
+        """Return the metres gained. Backing loses ground, until it proves to be the new way."""
+        direction, before = self.stalls.direction, self._direction
+        metres = self._speed * direction * TICK * (watched > 0)
+        regained = 2 * self._backed * (direction != before)
+        self._direction, self._backed = direction, (self._backed - metres) * (metres < 0)
+        return metres + regained
+
     def _close(self, scale: Lane) -> Window:
-        level, active = nearest_level(scale), where(self.stalls.held, 0, self._active)
-        ticks = active + (active == 0)
+        level, watched = nearest_level(scale), where(self.stalls.held, 0, self._watched)
+        ticks = watched + (watched == 0)
         share = abs(self._speed) / (ticks * scale * self._max_speed)
         state = _bin(share, SPEED_CUTS) * (len(STEER_CUTS) + 1) + _bin(
             self._steer / ticks, STEER_CUTS
         )
-        state = where(2 * active > WINDOW, state, NO_STATE)
+        state = where(2 * watched > WINDOW, state, NO_STATE)
         before = where(level == self._level, self._state, NO_STATE)
-        metres = self._speed * self.stalls.direction * TICK * (active > 0)
-        window = Window(level, active * TICK, metres, before, state, self._sign, self._hits)
-        self._state, self._level, self._driven = state, level, active > 0
+        window = Window(
+            *(level, self._driven * TICK, watched * TICK, self._progress(watched), before, state),
+            *(self._sign, self._hits, self._stall, self._doubted),
+        )
+        self._state, self._level, self._was_driven = state, level, self._driven > 0
         self._start_window()
         return window

@@ -13,6 +13,7 @@ from beat_core.arrays import Floats
 from beat_core.belief import log, update_log_belief
 from beat_core.robot import tally
 from beat_core.robot.discretiser import Window
+from beat_core.robot.lanes import anywhere
 from beat_core.robot.limits import LEVELS
 from beat_core.robot.model import Model
 
@@ -36,7 +37,7 @@ class Inference:
             np.log(signs).transpose(1, 2, 0), ((0, 0), (1, 0), (0, 0))
         )
         self._sign_rate = EVENT_WEIGHT * signs.sum(axis=-1).T
-        self._log_hit, self._hit_rate = EVENT_WEIGHT * np.log(hits).T, EVENT_WEIGHT * hits.T
+        self._log_hit = EVENT_WEIGHT * np.log(hits).T
         style = STYLE_WEIGHT * tally.log_transitions(model.counts).transpose(1, 2, 3, 0)
         self._log_style = np.pad(style, ((0, 0), (0, 1), (0, 1), (0, 0)))
         after_change = prior * np.exp(FASTER_TYPES_BY * model.best_levels / (len(LEVELS) - 1))
@@ -49,14 +50,12 @@ class Inference:
         self._events[:], self._style[:] = 0, 0
         self._log_belief = self._events + log_belief
 
-    def add(self, window: Window, seconds: Floats | float, *, bumper: bool) -> None:
+    def add(self, window: Window, seconds: Floats | float) -> None:
         """Weigh a window. `seconds` is the window's, as a column."""
         level = window.level
-        if bumper:
-            hits = np.asarray(window.hits)[..., None]
-            self._events += hits * self._log_hit[level] - seconds * self._hit_rate[level]
-        else:
-            self._events += self._log_sign[level, window.sign] - seconds * self._sign_rate[level]
+        self._events += self._log_sign[level, window.stall] - seconds * self._sign_rate[level]
+        if anywhere(window.hits > 0):
+            self._events += np.asarray(window.hits)[..., None] * self._log_hit[level]
         self._style += self._log_style[level, window.before, window.state]
 
     def step(self, seconds: Floats | float) -> tuple[Floats, Floats]:

@@ -15,6 +15,7 @@ from beat_core.names import PUBLISHED_EPSILON
 from beat_core.robot import tally
 from beat_core.robot.discretiser import Window
 from beat_core.robot.inference import Inference
+from beat_core.robot.lanes import Lane, where
 from beat_core.robot.limits import LEVELS
 from beat_core.robot.model import Model
 from beat_core.selectors import baseline
@@ -22,6 +23,7 @@ from beat_core.selectors import baseline
 WINDOWS_PER_STEP = 2
 EPISODE = 120  # seconds of driving, for the selectors that count episodes
 DWELL = 5.0  # seconds of driving between changes
+RISE_AFTER = 25.0  # seconds of driving seen since the start or the last doubt, before any rise
 MOST_RISE = 2  # levels at a time; a fall may be any size
 DOWN_MARGIN, UP_MARGIN = 0.002, 0.025  # shares of the loss by which another level must win
 EVEN_OUT = 0.1  # losses are divided by each type's least to this power, so slow types do not rule
@@ -64,7 +66,6 @@ class Policy:
     """Windows in, levels out.
 
     Attributes:
-        bumper: Whether to weigh bumper hits in place of stalls.
         prior: W in force.
     """
 
@@ -76,7 +77,7 @@ class Policy:
         rng: np.random.Generator | None = None,
     ) -> None:
         options = options or Options()
-        self.model, self.bumper = model, False
+        self.model = model
         self.prior = (
             checked_prior(options.prior, len(model.prior)) if options.prior else model.prior
         )
@@ -93,7 +94,9 @@ class Policy:
         self._inference = Inference(model, self.prior, lanes)
         self._windows = 0
         self._seconds: Floats | float = 0.0  # since the last step
-        self._driven, self._changed_at = np.zeros((2, lanes))
+        self._driven: Lane = 0.0  # seconds, like the next
+        self._seen: Lane = 0.0
+        self._changed_at = np.zeros(lanes)
         self.resume(self.prior)
 
     @property
@@ -121,15 +124,17 @@ class Policy:
 
     def set_level(self, level: Ints | int) -> None:
         """Move to a level, and dwell there."""
-        self._learner.current = np.full(len(self._driven), np.maximum(level, self._lowest))
-        self._changed_at = self._driven.copy()
+        self._learner.current = np.full(len(self._changed_at), np.maximum(level, self._lowest))
+        self._changed_at[:] = self._driven
 
     def observe(self, window: Window) -> bool:
         """Take in half a second, and say whether that completed a step."""
         one = isinstance(window.seconds, float)
         seconds = window.seconds if one else window.seconds[:, None]
-        self._inference.add(window, seconds, bumper=self.bumper)
+        self._inference.add(window, seconds)
         self._seconds = self._seconds + seconds
+        self._driven = self._driven + window.driven
+        self._seen = where(window.doubted, 0.0, self._seen + window.seconds)
         self._windows += 1
         if self._windows % WINDOWS_PER_STEP:
             return False
@@ -138,17 +143,17 @@ class Policy:
 
     def _step(self, window: Window) -> None:
         learner, seconds, self._seconds = self._learner, self._seconds, 0.0
-        self._driven += seconds if isinstance(seconds, float) else seconds[:, 0]
         learner.log_belief, style = self._inference.step(seconds)
         loss = 0.0
         if self._counts_episodes:
             learner.end_episode(ended=self._driven // EPISODE > learner.episode)
-            lost = tally.COLLISION_SECONDS * tally.collisions(window, bumper=self.bumper)
+            lost = tally.COLLISION_SECONDS * tally.collisions(window)
             loss = window.seconds - window.metres / self.model.limits.max_speed + lost
         learner.observe(style, loss)
         level = learner.current
         wish = learner.select(learner.state)
         if (wish != level).any():
-            wish = np.minimum(np.maximum(wish, self._lowest), level + MOST_RISE)
+            highest = level + MOST_RISE * (self._seen >= RISE_AFTER)
+            wish = np.minimum(np.maximum(wish, self._lowest), highest)
             learner.current = np.where(self._driven - self._changed_at >= DWELL, wish, level)
             self._changed_at = np.where(learner.current != level, self._driven, self._changed_at)

@@ -40,7 +40,9 @@ def training_tallies(
     shares = [np.interp(limits.max_speed, (1.2, 2.5), share) for share in SITE_SHARES.values()]
     sites = rng.choice(list(SITE_SHARES), operators, p=shares).tolist()
     people = People.draw(operators, rng, (0, 1))
-    drives = Drives(limits, sites, ANY_ODOMETRY, PreviewOperator, people, rng, len(levels))
+    drives = Drives(
+        limits, sites, ANY_ODOMETRY, PreviewOperator, people, rng, len(levels), sees_all=True
+    )
     totals = drives.run(every_level(operators, levels), seconds, bumper=True)
     return np.asarray(totals.tallies.reshape(len(levels), operators, *tally.SHAPE).sum(axis=0))
 

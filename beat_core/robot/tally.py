@@ -16,15 +16,15 @@ TRANSITIONS = slice(8, 8 + STATES * STATES)
 SHAPE = (len(LEVELS), TRANSITIONS.stop)
 
 COLLISION_SECONDS = 10.0  # what a collision costs
-# Collisions that each sign stands for where there is no bumper, from the training simulation.
-COLLISIONS_PER_SIGN = np.array([0.0, 1.0, 1.3, 0.8])
+# Collisions that each kind of stall stands for, from the training simulation.
+COLLISIONS_PER_SIGN = np.array([0.0, 1.0, 1.3])
 # Signs a second that any robot may show with nothing hit. They bound what one sign can prove.
 SPURIOUS_SIGNS = np.array([0.01, 0.03, 0.15]) / 60
 
 
-def collisions(window: Window, *, bumper: bool) -> Lane:
+def collisions(window: Window) -> Lane:
     """Return the best estimate of the collisions in a window."""
-    return window.hits if bumper else COLLISIONS_PER_SIGN[window.sign]
+    return window.hits + COLLISIONS_PER_SIGN[window.stall]
 
 
 def add_window(tallies: Floats, lane: Lane, window: Window, *, bumper: bool) -> None:
@@ -38,7 +38,7 @@ def add_window(tallies: Floats, lane: Lane, window: Window, *, bumper: bool) -> 
     if bumper:
         tallies[lane, level, BUMPER_SECONDS] += window.seconds
     if anywhere(window.sign + window.hits > 0):
-        tallies[lane, level, COLLISIONS] += collisions(window, bumper=bumper)
+        tallies[lane, level, COLLISIONS] += collisions(window)
         tallies[lane, level, HITS] += window.hits
         tallies[lane, level, SIGNS.start + window.sign - 1] += window.sign > 0
 

@@ -54,8 +54,8 @@ def test_one_robot_and_the_batch_simulator_reach_the_same_belief():
         RobotAdapter(starter()),
     )
     for _, forward, steer, _, _, _, v, *_ in rows[:-1]:
-        window = discretiser.tick(*(np.full(2, value) for value in (forward, steer, v, 1.0, True)))
-        if window and (window.seconds + window.sign).any():
+        window = discretiser.tick(*(np.full(2, value) for value in (forward, steer, v, 1.0)))
+        if window and (window.driven + window.sign).any():
             policy.observe(window)
 
     feed(adapter, rows)
@@ -157,9 +157,9 @@ def test_nothing_is_learned_while_overridden():
     assert adapter.posterior == pytest.approx(starter().prior)
 
 
-def test_a_bumper_replaces_stalls_and_one_contact_is_one_hit():
+def test_one_contact_of_the_bumper_is_one_hit():
     adapter = RobotAdapter(starter())
-    for row in scripted(crashing, 60):
+    for row in scripted(cruising, 60):
         feed(adapter, row[None])
         adapter.collision(row[0], touching=30 < row[0] < 31)
 

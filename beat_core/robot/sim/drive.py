@@ -63,11 +63,13 @@ class Drives:
         people: People,
         rng: np.random.Generator,
         copies: int = 1,
+        *,
+        sees_all: bool = False,
     ) -> None:
         dice = Dice(rng, len(sites), copies)
         self.world = World(limits, Courses(sites, rng, copies), odometry, dice)
         self.operator = model(people.repeated(copies), self.world, dice)
-        self._discretiser = Discretiser(limits.max_speed)
+        self._discretiser = Discretiser(limits.max_speed, sees_all=sees_all)
 
     def run(self, rule: Rule, seconds: float, *, bumper: bool = False) -> Totals:
         """Drive on for this long."""
@@ -76,7 +78,7 @@ class Drives:
         start, targets = world.distance, [target]
         active, collisions = np.zeros((2, len(start)))
         tallies = np.zeros((len(start), *tally.SHAPE))
-        lane, trusted = np.arange(len(start)), np.ones(len(start), bool)
+        lane = np.arange(len(start))
         for _ in range(round(seconds / TICK)):
             forward, steer = self.operator.act(scale)
             world.step(forward * scale * limits.max_speed, steer * scale * limits.max_turn_rate)
@@ -85,7 +87,7 @@ class Drives:
             collisions += world.collided
             if bumper:
                 self._discretiser.touch(world.collided)
-            window = self._discretiser.tick(forward, steer, world.measured_speed, scale, trusted)
+            window = self._discretiser.tick(forward, steer, world.measured_speed, scale)
             if window is not None:
                 tally.add_window(tallies, lane, window, bumper=bumper)
                 rule.observe(window)

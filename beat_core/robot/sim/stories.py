@@ -85,8 +85,7 @@ def lifelong(trial: Trial, starter: Model, operators: int = 100) -> Model:
         seed = 1000 * (trial.seed + 1) + group
         visit = replace(trial, seed=seed, operators=ARRIVE_TOGETHER, drives=1)
         policy = Policy(model, lanes=visit.lanes)
-        policy.bumper = trial.case.bumper
-        tallies = visit.start(2).run(policy, trial.seconds, bumper=policy.bumper).tallies
+        tallies = visit.start(2).run(policy, trial.seconds, bumper=trial.case.bumper).tallies
         stored += [
             Drive(drive_id(0, f"{seed} {n}"), "", model.limits, t) for n, t in enumerate(tallies)
         ]

@@ -134,9 +134,7 @@ class Trial:
             training = training_tallies(model.limits, rng, 300, self.seconds, MAIN_LEVELS)
             return FiveTypes(training, model.limits.max_speed, self.lanes)
         options = Options() if method == "adapter" else Options("beat", PUBLISHED_PERIOD)
-        policy = Policy(model, options, self.lanes, rng)
-        policy.bumper = self.case.bumper
-        return policy
+        return Policy(model, options, self.lanes, rng)
 
     def outcome(self, totals: Totals) -> Outcome:
         """Sum each operator's drives."""

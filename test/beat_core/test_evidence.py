@@ -1,0 +1,322 @@
+"""Evidence has three values: collided, did not, and could not tell."""
+
+import math
+
+import numpy as np
+import pytest
+from walls import FORWARD, ODOMETRY, OMEGA, RATE, STEER, YAW, T, V, Walls, Watched, X, Y, moved
+
+from beat_core import Model, RobotAdapter
+from beat_core.robot import tally
+from beat_core.robot.mux import MuxWatch
+
+WALLS = Walls()
+TIMES = WALLS.rows()[:, T]
+FAULTS = ("scale", "sign", "rate", "delay", "gaps", "nan", "freezing", "cap", "echo", "bumper")
+PARTS = {"twist": [V, OMEGA], "pose": [X, Y, YAW], "both": [X, Y, YAW, V, OMEGA]}
+
+
+def changed(rows, columns, value, when=slice(None)):
+    rows[np.ix_(np.arange(len(rows))[when], columns)] = value
+    return rows
+
+
+def frozen(rows, columns, when):
+    """Repeat the last good values at these moments."""
+    latest = np.maximum.accumulate(np.where(when, 0, np.arange(len(rows))))
+    rows[:, columns] = rows[latest][:, columns]
+    return rows
+
+
+def late(rows, columns, seconds):
+    rows[:, columns] = rows[np.maximum(np.arange(len(rows)) - round(seconds * RATE), 0)][:, columns]
+    return rows
+
+
+def clean(seconds=180, cap=math.inf):
+    t = np.arange(seconds * RATE) / RATE
+    return moved(t, 0.95 + 0.05 * np.sin(2 * t), 0.1 * np.sin(t), 1.2, cap=cap)
+
+
+def test_sound_odometry_sees_every_wall_and_has_no_problem():
+    run = Watched(WALLS.rows())
+
+    assert (run.adapter.events, run.adapter.problems) == (WALLS.hits, [])
+    assert run.adapter.level < run.start
+
+
+def spoil(rng, fault, walls, rows, sent):
+    """Give a log one fault of a random size, in place, and return a description of it."""
+    t, part, size = rows[:, T], rng.choice(list(PARTS)), rng.random()
+    when, moments = [
+        ("from some time on", t >= 60 * size),
+        ("at every hit", walls.phase(t + 0.1) < 0.2 + 6 * size),
+        ("now and then", t % (0.3 + 20 * size) < (0.3 + 20 * size) * rng.random()),
+    ][rng.integers(3)]
+    match fault:
+        case "scale":
+            rows[:, [c for c in PARTS[part] if c != YAW]] *= 100 ** (2 * size - 1)
+        case "sign":
+            rows[:, PARTS[part]] *= -1
+        case "rate":
+            sent &= np.arange(len(rows)) % round(2 * 30**size) == 0
+        case "delay":
+            late(rows, PARTS[part], 0.05 * 100**size)
+        case "gaps":
+            sent &= ~moments
+        case "nan":
+            changed(rows, PARTS[part], rng.choice([math.nan, math.inf]), moments)
+        case "freezing":
+            frozen(rows, PARTS[part], moments)
+    return f"{fault} ({size:.2f}) of {part}, {when}"
+
+
+def spoiled_drive(seed):
+    """Play a drive that hits a wall every 15 s, with one or two faults in its sensors."""
+    rng = np.random.default_rng(seed)
+    walls = Walls(
+        max_speed=rng.choice([0.7, 1.2, 2.5]),
+        pushes_on=rng.uniform(1, 4),
+        backs_off=rng.random() < 0.5,
+        seconds=rng.integers(40, 130),
+        digital=rng.random() < 0.3,
+    )
+    faults = rng.choice(FAULTS, rng.integers(1, 3), replace=False).tolist()
+    cap = walls.max_speed * rng.uniform(0.02, 1) if "cap" in faults else math.inf
+    rows = walls.rows(cap, echo="echo" in faults and walls.backs_off)
+    scale = RobotAdapter(Model.starter(walls.max_speed, 1.9)).level
+    rows[:, [X, Y, V]] *= scale
+    t, sent = rows[:, T], np.ones(len(rows), bool)
+    story = [spoil(rng, fault, walls, rows, sent) for fault in faults]
+    touching = walls.phase(t) < walls.pushes_on
+    bumpers = [np.where(t == 0, 0, math.nan), 0 * t, 0 * t + 1, ~touching, np.roll(touching, 70)]
+    bumper = bumpers[rng.integers(len(bumpers))] if "bumper" in faults else None
+    return Watched(rows, walls.max_speed, sent, bumper, scale), (seed, walls, story)
+
+
+def test_no_fault_of_the_sensors_lifts_someone_who_keeps_hitting_walls():
+    runs = map(spoiled_drive, range(150))
+
+    assert [story for run, story in runs if run.adapter.level > run.start] == []
+
+
+def steered_on_a_robot_that_stands():
+    rows = changed(WALLS.rows(), PARTS["both"], 0.0)
+    rows[:, FORWARD], rows[:, STEER] = 0, 0.7 + 0.2 * np.sin(TIMES)
+    return Watched(rows)
+
+
+BLIND = {
+    "steered, and never moves": (steered_on_a_robot_that_stands, "shows no motion"),
+    "always zero": (lambda: Watched(changed(WALLS.rows(), PARTS["both"], 0.0)), "shows no motion"),
+    "never finite": (lambda: Watched(changed(WALLS.rows(), PARTS["both"], math.nan)), "impossible"),
+    "capped": (lambda: Watched(WALLS.rows(cap=0.35)), "set scale_linear.x"),
+    "in the wrong unit": (lambda: Watched(WALLS.rows() * [1, 1, 1, 0.3, 0.3, 1, 0.3, 1]), "unit"),
+    "with the wrong sign": (lambda: Watched(WALLS.rows() * [1, 1, 1, -1, -1, 1, -1, 1]), "sign"),
+    "once a second": (lambda: Watched(WALLS.rows(), sent=TIMES % 1 == 0), "5 Hz"),
+    "a copy of the command": (lambda: Watched(WALLS.rows(echo=True)), "copy of the command"),
+    "silent at each hit": (lambda: Watched(WALLS.rows(), sent=WALLS.phase(TIMES) > 3), "gaps"),
+    "frozen at each hit": (
+        lambda: Watched(frozen(WALLS.rows(), PARTS["both"], WALLS.phase(TIMES) < 3)),
+        "freezes",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", BLIND)
+def test_the_level_never_rises_and_the_fix_is_named_when_odometry_is(case):
+    play, fix = BLIND[case]
+
+    run = play()
+
+    assert run.highest == run.start
+    assert fix in run.adapter.problem
+    assert sum(counts[:, tally.SECONDS].sum() for counts in run.drives) < 30
+
+
+def test_odometry_that_never_followed_is_useless_until_it_does():
+    rows = changed(clean(40), PARTS["both"], 0.0, slice(0, 30 * RATE))
+
+    assert [
+        Watched(rows[: seconds * RATE]).adapter.odometry_is_useless for seconds in (5, 20, 33)
+    ] == [False, True, False]
+
+
+def test_a_long_emergency_stop_does_not_make_sound_odometry_useless():
+    t = TIMES[: 60 * RATE]
+    run = Watched(moved(t, 0.9 + 0.05 * np.sin(t), 0 * t, 1.2, blocked=t > 5))
+
+    assert (run.adapter.odometry_is_useless, run.adapter.events) == (False, 0)
+
+
+def test_once_the_fault_is_cured_the_problem_clears_and_the_level_rises():
+    run = Watched(clean(), sent=(TIMES < 5) | (TIMES > 30))
+
+    assert (run.adapter.problem, len(run.adapter.problems), run.adapter.level) == ("", 1, 1.0)
+
+
+BUMPERS = {
+    "says false once": np.where(TIMES == 0, 0, math.nan),
+    "always says false": 0 * TIMES,
+    "covers only the front": (WALLS.phase(TIMES) < 1) & (TIMES % 45 < 15),
+    "feels every hit": WALLS.phase(TIMES) < 1,
+    "feels every hit late": WALLS.phase(TIMES - 0.8) < 0.1,
+}
+
+
+@pytest.mark.parametrize("case", BUMPERS)
+def test_each_wall_counts_once_beside_a_bumper_that(case):
+    run = Watched(WALLS.rows(), bumper=BUMPERS[case])
+
+    assert run.adapter.events == WALLS.hits
+    assert run.drives[0][:, tally.COLLISIONS].sum() == pytest.approx(WALLS.hits, abs=0.5)
+    assert run.adapter.level < run.start
+
+
+def test_a_bumper_counts_when_odometry_cannot():
+    run = Watched(changed(WALLS.rows(), PARTS["both"], 0.0), bumper=BUMPERS["feels every hit"])
+
+    assert (run.adapter.events, run.adapter.odometry_is_useless) == (WALLS.hits, False)
+    assert run.adapter.level < run.start
+
+
+def test_a_wall_counts_after_a_digital_stick_has_long_stayed_the_same():
+    run = Watched(Walls(digital=True).rows())
+
+    assert (run.adapter.events, run.highest) == (WALLS.hits, run.start)
+
+
+@pytest.mark.parametrize("columns", [[OMEGA], [V], [V, OMEGA], [YAW], [X, Y, YAW]])
+def test_what_is_good_in_odometry_is_used(columns):
+    walls, easy = (Watched(changed(rows, columns, math.nan)) for rows in (WALLS.rows(), clean()))
+
+    assert (walls.adapter.events, easy.adapter.level) == (WALLS.hits, 1.0)
+
+
+@pytest.mark.parametrize("metres", [0.1, 0.3, 5.0])
+@pytest.mark.parametrize("ticks", [1, 3, 8])
+def test_a_pose_that_flips_between_two_places_adds_and_hides_no_collision(ticks, metres):
+    rows = Walls(max_speed=0.7).rows()
+    rows[:, X] += metres * (np.arange(len(rows)) // ticks % 2)
+
+    assert Watched(rows, 0.7).adapter.events == WALLS.hits
+
+
+@pytest.mark.parametrize("metres", [0.1, 0.3, 5.0])
+def test_a_pose_that_jumps_now_and_then_adds_no_collision_and_lifts_nobody(metres):
+    rows = Walls(max_speed=0.7).rows()
+    rows[:, X] += metres * (np.arange(len(rows)) // 25 % 2)
+
+    run = Watched(rows, 0.7)
+
+    assert 0 < run.adapter.events <= WALLS.hits
+    assert run.highest == run.start
+
+
+@pytest.mark.parametrize("every", [1, 4])
+def test_a_spike_in_the_twist_of_a_capped_base_is_no_collision(every):
+    rows = changed(clean(cap=0.1), [V], 1.2, TIMES % 20 == 10)
+
+    assert Watched(rows, sent=np.arange(len(rows)) % every == 0).adapter.events == 0
+
+
+def test_an_impossible_twist_enters_no_drive():
+    sound, spiked = (Watched(changed(clean(60), [V], v, [500])) for v in (1.15, 65535))
+
+    assert spiked.drives[0] == pytest.approx(sound.drives[0], abs=0.01)
+
+
+@pytest.mark.parametrize("pause", [0, 1])
+def test_reversing_on_purpose_is_good_driving(pause):
+    t = np.arange(900 * RATE) / RATE
+    leg, into = np.divmod(t, 8 + pause)
+    forward = (0.9 + 0.05 * np.sin(2 * t)) * (into < 8) * (-1) ** leg
+    rows = moved(t, forward, 0 * t, 1.2)
+
+    run = Watched(rows)
+
+    assert (run.adapter.level, run.adapter.events, run.adapter.problems) == (1.0, 0, [])
+    assert run.adapter.changes <= 3
+    total = run.drives[0].sum(axis=0)
+    assert total[tally.COLLISIONS] == 0
+    assert total[tally.METRES] == pytest.approx(np.abs(rows[:, V]).sum() / RATE, rel=0.1)
+
+
+def test_short_manoeuvres_are_no_collisions_and_never_lower_the_level():
+    run = Watched(Walls(every=30).rows(echo=True))
+
+    assert run.adapter.level >= run.start
+    assert run.drives[0][:, tally.COLLISIONS].sum() == run.adapter.events == 0
+
+
+def test_a_stop_for_joystick_silence_is_no_collision():
+    t = TIMES[: 75 * RATE]
+    silent, stopped = (t % 15 >= 10) & (t % 15 < 10.9), (t % 15 >= 10.5) & (t % 15 < 11.6)
+    forward = (0.9 + 0.05 * np.sin(2 * t)) * ((t % 15 < 10.9) | (t % 15 >= 11.6))
+    adapter = RobotAdapter(Model.starter(1.2, 1.9))
+
+    for row, lost in zip(moved(t, forward, 0 * t, 1.2, stopped).tolist(), silent, strict=True):
+        adapter.odom(row[T], *row[ODOMETRY])
+        if not lost:
+            adapter.joy(*row[:3], scale=1.0)
+    adapter.end_drive()
+
+    assert adapter.events == 0
+
+
+def smoothed(speeds, acceleration):
+    out, step = [0.0], acceleration / RATE
+    for speed in speeds[1:]:
+        out.append(out[-1] + min(max(speed - out[-1], -step), step))
+    return np.array(out)
+
+
+def behind_a_mux(rows, output):
+    adapter, watch = RobotAdapter(Model.starter(1.2, 1.9)), MuxWatch()
+    for row, speed in zip(rows.tolist(), output, strict=True):
+        watch.sent(row[T], [1.2 * row[FORWARD], 0, 0, 0, 0, 1.9 * row[STEER]])
+        watch.heard(row[T], [speed, 0, 0, 0, 0, 1.9 * row[STEER]])
+        adapter.overridden = watch.overrides(row[T])
+        adapter.odom(row[T], *row[ODOMETRY])
+        adapter.joy(*row[:3], scale=1.0)
+    adapter.end_drive()
+    return adapter
+
+
+@pytest.mark.parametrize("acceleration", [1.0, 2.5, 100])
+def test_walls_count_behind_a_velocity_smoother(acceleration):
+    rows = WALLS.rows()
+
+    assert behind_a_mux(rows, smoothed(1.2 * rows[:, FORWARD], acceleration)).events == WALLS.hits
+
+
+@pytest.mark.parametrize("acceleration", [2.5, 100])
+def test_a_stop_by_another_controller_is_no_collision_and_no_doubt(acceleration):
+    rows = WALLS.rows()
+    output = smoothed(1.2 * rows[:, FORWARD] * (WALLS.phase(TIMES + 0.1) > 1.2), acceleration)
+
+    adapter = behind_a_mux(rows, output)
+
+    assert (adapter.events, adapter.problems) == (0, [])
+
+
+def real_drives(folder):
+    return {p.stem: np.loadtxt(p, delimiter=",", skiprows=1)[:, :8] for p in folder.glob("*.csv")}
+
+
+def test_real_wheelchair_drives_hold_no_collision_and_no_problem(field_data):
+    runs = {
+        name: Watched(rows, 0.28 if "low" in name else 1.12).adapter
+        for name, rows in real_drives(field_data / "whill").items()
+    }
+
+    assert len(runs) == 29
+    assert {name: a.problems for name, a in runs.items() if a.events or a.problems} == {}
+
+
+def test_a_real_car_holds_no_collision_and_is_not_sped_up_while_capped(field_data):
+    runs = {name: Watched(rows, 5.0) for name, rows in real_drives(field_data / "f1tenth").items()}
+
+    assert {name: run.adapter.events for name, run in runs.items()} == {"fast": 0, "capped": 0}
+    assert runs["capped"].highest == runs["capped"].start
+    assert any("set scale_linear.x" in problem for problem in runs["capped"].adapter.problems)

@@ -1,0 +1,80 @@
+"""A scripted operator who hits walls, and the ways in which a robot's sensors can fail them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from beat_core import Model, RobotAdapter
+from beat_core.robot.adapter import Listener
+
+RATE = 20
+T, FORWARD, STEER, X, Y, YAW, V, OMEGA = range(8)
+ODOMETRY = slice(X, None)
+
+
+@dataclass(frozen=True)
+class Walls:
+    """Drives into a wall, pushes on, pauses, and backs off or else turns away on the spot."""
+
+    max_speed: float = 1.2
+    every: float = 15.0
+    pushes_on: float = 1.0
+    backs_off: bool = True
+    seconds: float = 180.0
+    digital: bool = False
+
+    def phase(self, t):
+        """Return the seconds since the last hit, the first of which comes 12 s in."""
+        return np.where(t < 12, np.inf, (t - 12) % self.every)
+
+    @property
+    def hits(self):
+        return math.floor((self.seconds - 14) / self.every) + 1
+
+    def rows(self, cap=math.inf, echo=False):
+        """Return a log. The base may cap its speed, or report its command as its speed."""
+        t = np.arange(round(self.seconds * RATE)) / RATE
+        after, wobble = self.phase(t) - self.pushes_on, float(not self.digital)
+        forward = np.select(
+            [after < 0, after < 0.3, after < 1.8],
+            [1 - wobble * (0.1 - 0.05 * np.sin(2 * t)), 0, -0.6 * self.backs_off],
+            1 - wobble * (0.1 - 0.05 * np.sin(2 * t)),
+        )
+        steer = np.where((after >= 0.3) & (after < 1.8), 0.5, wobble * 0.15 * np.sin(0.7 * t))
+        blocked = (after < 0.3) & (not echo)
+        return moved(t, forward, steer, self.max_speed, blocked, cap)
+
+
+def moved(t, forward, steer, max_speed, blocked=False, cap=math.inf):
+    """Return the log of a base that follows this stick with a limited acceleration."""
+    v, step = np.zeros(len(t)), 2 * max_speed / RATE
+    wanted, blocked = np.clip(forward * max_speed, -cap, cap), np.broadcast_to(blocked, len(t))
+    for n in range(1, len(t)):
+        v[n] = 0 if blocked[n] else v[n - 1] + min(max(wanted[n] - v[n - 1], -step), step)
+    omega = 1.9 * steer * ~blocked
+    yaw = np.cumsum(omega) / RATE
+    x, y = 5 + np.cumsum(v * np.cos(yaw)) / RATE, 5 + np.cumsum(v * np.sin(yaw)) / RATE
+    return np.column_stack([t, forward, steer, x, y, yaw, v, omega])
+
+
+class Watched(Listener):
+    """Plays a log to an adapter, and remembers every level that it chose."""
+
+    def __init__(self, rows, max_speed=1.2, sent=None, bumper=None, scale=1.0):
+        self.adapter = adapter = RobotAdapter(Model.starter(max_speed, 1.9), listener=self)
+        self.start = self.highest = adapter.level
+        self.drives = []
+        for n, (t, forward, steer, *odometry) in enumerate(rows.tolist()):
+            if sent is None or sent[n]:
+                adapter.odom(t, *odometry)
+            adapter.joy(t, forward, steer, scale=scale)
+            if bumper is not None and not math.isnan(bumper[n]):
+                adapter.collision(t, touching=bool(bumper[n]))
+        adapter.end_drive()
+
+    def on_change(self, change):
+        self.highest = max(self.highest, change.current)
+
+    def on_drive_end(self, counts):
+        self.drives.append(counts)
