@@ -84,15 +84,14 @@ def test_a_truncated_csv_gives_what_is_readable_and_says_so(replay, beat, log):
     assert "truncated" in beat.err
 
 
-def test_the_scale_and_collision_columns_are_used(replay, tmp_path):
+def test_the_scale_and_collision_columns_are_used(beat, params, replay, tmp_path):
     rows = np.column_stack([ROWS, np.full(len(ROWS), 0.5), ROWS[:, 0] == 5])
-    plain, scaled, bumped = (
-        replay(write_csv(tmp_path / "d.csv", rows, ("scale", "collision")[:extra]))
-        for extra in range(3)
-    )
+    logs = [write_csv(tmp_path / f"{n}.csv", rows, ("scale", "collision")[:n]) for n in range(3)]
 
-    assert scaled["sensitivity"] < plain["sensitivity"]
-    assert bumped["events"] == 1
+    assert replay(logs[1])["sensitivity"] < replay(logs[0])["sensitivity"]
+    assert re.findall(r"(\d+)\.\d s  bumper hit", beat("replay", logs[2], "--params", params)) == [
+        "5"
+    ]
 
 
 def test_memory_does_not_grow_with_the_log(replay, tmp_path):
