@@ -56,7 +56,7 @@ class Playback:
             teleop.joy(t - TICK, [0.0] * len(axes), buttons)
             self._joins_in = False
         teleop.joy(t, axes, buttons)
-        self._deadline, in_control = teleop.deadline, teleop.interlock.armed and not teleop.turbo
+        self._deadline, in_control = teleop.deadline, teleop.in_control
         if not teleop.interlock.armed:
             self._held += seconds
         if not self._scale_is_known and any(teleop.stick):
@@ -65,7 +65,7 @@ class Playback:
         if self._mux:
             self._mux.sent(t, teleop.command)
             self._sink.overridden = self._stopped or self._mux.overrides(t)
-        forward, steer, strafe = teleop.mapping.in_plane(teleop.stick)
+        forward, steer, strafe = teleop.commanded()
         self._sink.joy(t, forward, steer, strafe, self._scale, in_control=in_control)
 
     def odom(self, t: float, message: Message) -> None:

@@ -69,6 +69,15 @@ def test_a_stop_by_the_joystick_timeout_is_no_collision(replay):
     assert "no Joy for 0.5 s" in result["warnings"][0]
 
 
+def test_a_stop_for_a_frozen_stick_is_no_collision(replay):
+    rows = scripted(lambda t: (float(0 < t < 6.5), 1.2 * (0 < t < 4.5)), 10, rate=20, wobble=0)
+
+    assert replay(messages_of(rows))["events"] == 1
+    result = replay(messages_of(rows), settings="frozen_timeout: 4")
+    assert result["events"] == 0
+    assert "frozen_timeout" in result["warnings"][0]
+
+
 @pytest.mark.parametrize(
     ("kind", "delay", "acceleration"),
     [("Twist", 0.002, 99), ("TwistStamped", 0.002, 99), ("Twist", 0.0005, 99), ("Twist", 0.002, 1)],
