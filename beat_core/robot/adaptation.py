@@ -41,7 +41,9 @@ class Adaptation(Listener):
     def __init__(self, settings: Settings, memory: Memory, found: Found | None) -> None:
         self.settings, self._memory = settings, memory
         self.found = found or Found(Model.starter(*settings.limits.pair), "starter")
-        self.adapter = RobotAdapter(self.found.model, options_of(settings), self)
+        stands_in = settings["model"] and not found  # so the prior is for another model's types
+        options = options_of(settings.changed({"prior": ()}) if stands_in else settings)
+        self.adapter = RobotAdapter(self.found.model, options, self)
         self.waiting = not found and bool(settings["model"] or settings["data_dir"])
         self._since_checkpoint = self._trained = 0.0
         self._driven = False  # since the profile was last saved

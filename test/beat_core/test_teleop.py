@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from beat_core import RobotAdapter
+from beat_core import Model, RobotAdapter
 from beat_core.robot.limits import LEVELS
 from beat_core.robot.memory import read_files
 from beat_core.robot.profile import Profile
@@ -359,6 +359,26 @@ def test_it_learns_only_while_the_multiplexer_passes_its_command(mux, learns):
     drive(pad, 5, mux=mux)
 
     assert (pad.core.adaptation.adapter.counts[:, 0].sum() > 1) == learns
+
+
+def test_a_long_override_is_known_until_the_multiplexer_passes_the_command_again():
+    pad, found = centred(mode="adapt", mux_topic="out"), []
+
+    for seconds, mux in ((3, lambda _: ZERO), (3, lambda _: ZERO), (1, list)):
+        drive(pad, seconds, mux=mux)
+        found.append(pad.core.is_long_muxed(pad.now))
+
+    assert found == [False, True, False]
+
+
+def test_a_model_that_is_slow_to_come_is_taken_up_with_its_prior(tmp_path):
+    starter = Model.starter(2, 3)
+    Model(starter.limits, starter.counts[:2], np.array([0.5, 0.5])).save(tmp_path / "m.npz")
+    pad = centred(mode="adapt", model=str(tmp_path / "m.npz"), prior=[3, 1])
+
+    pad.core.take(read_files(pad.core.settings, None))
+
+    assert pad.core.adaptation.adapter.posterior == pytest.approx([0.75, 0.25])
 
 
 def test_a_fault_in_adaptation_leaves_the_robot_driving_at_its_last_level():

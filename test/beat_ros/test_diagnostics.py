@@ -5,7 +5,7 @@ import pytest
 pytest.importorskip("rclpy")
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from drives import cruising, scripted, starter
+from drives import cruising, feed, scripted, starter
 from geometry_msgs.msg import Twist
 from hazards import logs, says
 from nav_msgs.msg import Odometry
@@ -14,7 +14,9 @@ from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
-from beat_core.robot.store import Store
+from beat_core import RobotAdapter
+from beat_core.robot.profile import Profile
+from beat_core.robot.store import SavedProfile, Store
 
 
 def at_rest(rig):
@@ -111,6 +113,24 @@ def test_a_frozen_stick_is_named_and_clears(rig):
 
     assert any(0.2 < command[0] < 1 for command in rig.commands)
     assert is_ok(rig)
+
+
+def test_odometry_that_shows_nothing_is_named_and_a_ruined_store_stops_nothing(rig, tmp_path):
+    store = Store(tmp_path / "store", print)
+    store.save_profile(SavedProfile("ada", 1e9, Profile.of(RobotAdapter(starter()).policy)))
+    store.install(starter(), starter())
+    for path in store.path.rglob("*.npz"):
+        path.write_bytes(path.read_bytes()[:200])
+    rows = scripted(lambda _: (0.9, 0.0), 20, rate=10)
+    problem = feed(RobotAdapter(starter()), rows).problem
+    values = {"data_dir": str(store.path), "operator": "ada", "use_sim_time": True}
+
+    rig.start({**MAPPING, **values, "joy_timeout": 0}).play(rows)
+
+    assert problem
+    says(rig, problem, lambda: rig.odom.publish(Odometry()))
+    logs(rig, "profile.npz is damaged")
+    assert rig.statuses[-1]["level"] == "1.0"
 
 
 def test_a_missing_model_and_failing_saves_are_named_and_clear_with_nothing_lost(rig, tmp_path):

@@ -185,7 +185,7 @@ Teleop.joy = lambda self, now, axes, buttons: 1 / (axes[0] - 1) and sound(self, 
     assert "ZeroDivisionError" in (tmp_path / "output").read_text()
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGQUIT", "SIGUSR1", "SIGRTMIN"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_signal_that_ends_it_sends_the_zero_first(rig, name):
     rig.start({**STAMPED, "joy_timeout": 0}, kind=TwistStamped).drive([0, 1])
     sent = rig.node.get_clock().now().nanoseconds / 1e9
@@ -200,7 +200,7 @@ def test_a_signal_that_ends_it_sends_the_zero_first(rig, name):
 def test_every_other_signal_that_would_end_it_is_caught_too(rig):
     psutil = pytest.importorskip("psutil")
     rig.start({**STAMPED, "joy_timeout": 0}, kind=TwistStamped).drive([0, 1])
-    names = "HUP USR2 ALRM VTALRM PROF XCPU IO PWR SYS TRAP ABRT RTMAX"
+    names = "HUP QUIT USR1 USR2 ALRM VTALRM PROF XCPU IO PWR SYS TRAP ABRT RTMIN RTMAX"
     rig.process.send_signal(signal.SIGSTOP)  # so that all of them reach it
     rig.until(lambda: psutil.Process(rig.process.pid).status() == psutil.STATUS_STOPPED)
     for name in names.split():
