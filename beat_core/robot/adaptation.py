@@ -46,7 +46,7 @@ class Adaptation(Listener):
         self.adapter = RobotAdapter(self.found.model, options, self)
         self.waiting = not found and bool(settings["model"] or settings["data_dir"])
         self._since_checkpoint = self._trained = 0.0
-        self._driven = False  # since the profile was last saved
+        self._driven = False  # in a way that taught something, since the profile was saved
         self._meet_operator("the starting level")
         if found:
             self._recall(found)
@@ -97,12 +97,16 @@ class Adaptation(Listener):
         """Remember why."""
         self.reason = change.reason
 
+    def on_event(self, _t: float, _what: str) -> None:
+        """Note that the profile has something to keep, even if no time could be counted."""
+        self._driven = True
+
     def on_window(self, _t: float, window: Window) -> None:
         """Count driving towards the next training level, and the next checkpoint."""
         wanted = max(self.train_level, self.settings["min_sensitivity"])
         if self.settings["mode"] == "train" and window.level == nearest_level(wanted):
             self._trained += window.seconds
-        self._driven = True
+        self._driven |= bool(window.seconds)
         self._since_checkpoint += window.seconds
         if self._since_checkpoint >= CHECKPOINT_EVERY:
             self._keep(self.adapter.counts, finished=False)

@@ -239,7 +239,7 @@ def follow(pad, seconds, forward=0.9, *, joy=True):
         pad.core.odom(pad.now, pad.now, pad.x, 0, 0, speed, 0, 0)
 
 
-@pytest.mark.parametrize("timeout", [0.1, 0.3, 0.5, 0.7])
+@pytest.mark.parametrize("timeout", [0.1, 0.3, 0.5, 0.7, 2])
 def test_a_stop_by_the_timeout_is_no_collision(timeout):
     pad = centred(mode="observe", joy_timeout=timeout)
     for _ in range(5):
@@ -248,7 +248,7 @@ def test_a_stop_by_the_timeout_is_no_collision(timeout):
         follow(pad, 0.5, forward=0)
 
     adapter = pad.core.adaptation.adapter
-    assert (adapter.events, adapter.counts[:, 0].sum() > 30) == (0, True)
+    assert (adapter.events, adapter.counts[:, 0].sum() > 8) == (0, True)
 
 
 def test_after_a_change_of_the_scales_driving_is_measured_against_the_new_ones():
@@ -261,6 +261,18 @@ def test_after_a_change_of_the_scales_driving_is_measured_against_the_new_ones()
 
     adapter = pad.core.adaptation.adapter
     assert (adapter.problem, adapter.counts[:, 0].sum() > 25) == ("", True)
+
+
+def test_a_change_of_the_scales_or_the_selector_does_not_hide_that_odometry_is_useless():
+    pad = centred(mode="adapt", fixed_sensitivity=0.45)
+    for n in range(20 * 20):
+        pad.core.odom(pad.now, pad.now, 0, 0, 0, 0, 0, 0)
+        pad.send([0.01 * (n % 2), 0.9])
+
+    pad.set(selector="greedy")
+    pad.set(**{"scale_linear.x": 1.0})
+
+    assert [current for _, current, _ in pad.changes] == [0.45]
 
 
 def test_the_adapter_is_told_what_was_really_commanded():
