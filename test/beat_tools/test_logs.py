@@ -145,6 +145,27 @@ def test_a_pause_in_a_csv_keeps_its_length(replay, tmp_path):
     assert "from 36.0 s to 3600.0 s, nothing was recorded" in result["warnings"][0]
 
 
+@pytest.mark.parametrize("cell", ["nan", "", "inf"])
+def test_a_csv_without_turn_rates_is_read_by_its_speeds(replay, log, cell):
+    log.write_text(re.sub(r"(?m),0\.0000$", f",{cell}", log.read_text()))
+
+    result = replay(log)
+
+    assert result["events"] == 3
+    assert "720 of its rows, from line 2 on" in result["warnings"][0]
+
+
+def test_odometry_that_shows_no_collision_is_named_and_raises_no_level(replay, tmp_path):
+    rows = scripted(crashing, 120, rate=20)
+    rows[:, 3:] = 0
+
+    result = replay(write_csv(tmp_path / "d.csv", rows))
+
+    assert result["sensitivity"] is None
+    assert "odom" in result["warnings"][0].lower()
+    assert "holds no driving" not in str(result["warnings"])
+
+
 def test_one_wild_twist_does_not_change_the_guessed_limits(beat, tmp_path):
     rows = scripted(crashing, 36, rate=20, turn=0.95, wobble=0)
     rows[100, 6:] = 65535
