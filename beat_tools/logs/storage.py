@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import itertools
 import operator
 import shutil
 from collections.abc import Collection, Iterable, Iterator
@@ -17,6 +18,7 @@ from beat_tools.logs.records import LOST, Record, Topic, lost, zstd
 from beat_tools.logs.timeline import OUT_OF_ORDER
 
 TYPES = frozenset(kind for kinds in TOPIC_ROLES.values() for kind in kinds)
+KEPT = 100_000_000  # bytes of messages up to which a bag is read from its files only once
 JITTER = 0.05  # seconds by which one topic may be written behind another, and still be read so
 
 
@@ -36,8 +38,11 @@ class Bag:
         self.is_ros1 = path.is_file() and path.suffix.lower() in (".bag", ".active")
         files = self._files() if path.is_dir() else [path]
         self._parts = [part for file in files for part in self._open(file)]
-        if self._survey():
-            self._survey()  # the first has learned the names of topics that the damage hid
+        kept = self._survey()
+        if self.first_loss:
+            kept = self._survey()  # the first has learned the names of topics that the damage hid
+        if kept is not None:
+            self._parts = [kept]
 
     def records(self, topics: Collection[Topic]) -> Iterator[Record]:
         """Yield the messages of these topics in the order in which they came, and each loss."""
@@ -64,28 +69,33 @@ class Bag:
                 if record[0] in topics:
                     yield record if record[0] is not LOST else (LOST, t, record[2])
 
-    def _survey(self) -> bool:
-        """Count the messages and see how they are ordered. Say whether anything is lost."""
+    def _survey(self) -> list[Record] | None:
+        """Count the messages and see how they are ordered. Return them, if they are few enough."""
         counts: dict[Topic, int] = {}
         latest: dict[Topic, int] = {}
-        newest, loss, set_back, behind = 0, b"", False, False
-        for part in self._parts:
-            for topic, t, raw in part:
-                if topic[1] in TYPES:
-                    counts[topic] = counts.get(topic, 0) + 1
-                    if t >= newest:
-                        newest = t
-                    else:
-                        behind |= newest - t > JITTER * 1e9
-                        set_back |= latest.get(topic, t) - t > OUT_OF_ORDER * 1e9
-                    latest[topic] = t
-                elif topic is LOST:
-                    loss = loss or raw
-        self.counts = counts
-        self.first_loss = loss.decode()
+        kept: list[Record] = []
+        newest, room, loss, set_back, behind = 0, KEPT, b"", False, False
+        for record in itertools.chain.from_iterable(self._parts):
+            topic, t, raw = record
+            if topic[1] in TYPES:
+                counts[topic] = counts.get(topic, 0) + 1
+                if t >= newest:
+                    newest = t
+                else:
+                    behind |= newest - t > JITTER * 1e9
+                    set_back |= latest.get(topic, t) - t > OUT_OF_ORDER * 1e9
+                latest[topic] = t
+            elif topic is LOST:
+                loss = loss or raw
+            else:
+                continue
+            room -= len(raw) + 140  # with what Python adds to each
+            if room > 0:
+                kept.append(record)
+        self.counts, self.first_loss = counts, loss.decode()
         # A tool may write one topic after another. The times then give the true order.
         self._by_topic = behind and not set_back
-        return bool(loss)
+        return kept if room > 0 else None
 
     def _files(self) -> list[Path]:
         """Return the files that the folder's metadata lists, or else those that it holds."""

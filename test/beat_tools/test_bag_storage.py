@@ -91,6 +91,17 @@ def test_damage_in_the_middle_loses_only_itself(replay, tmp_path, storage, byte)
     assert 15 < float(said[1]) < float(said[2]) < float(said[1]) + 1 < 21
 
 
+@pytest.mark.parametrize("storage", STORAGES)
+def test_a_bag_too_large_for_memory_gives_the_same_result(replay, monkeypatch, tmp_path, storage):
+    bag = write(tmp_path, MESSAGES, storage)
+    overwrite(data_file(bag), 20 * 4096)
+    from_memory = replay(bag)
+    monkeypatch.setattr("beat_tools.logs.storage.KEPT", 10_000)
+
+    assert from_memory["events"] == 3
+    assert replay(bag) == from_memory
+
+
 def test_a_damaged_compressed_chunk_loses_only_itself(replay, tmp_path):
     bag = write(tmp_path, MESSAGES, "bag", "BZ2")
     overwrite(bag, [found.start() for found in re.finditer(b"BZh9", bag.read_bytes())][2] + 200, 64)
