@@ -36,6 +36,7 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SENSOR = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)  # hears either kind
 RELIABLE = QoSProfile(depth=10)
 SENSITIVITY = "beat_node/sensitivity"
+LEAVE_WITHIN = 3  # seconds; destroying a node can hang when its peers leave at the same moment
 
 
 class BaseNode(Node):  # type: ignore[misc]
@@ -190,5 +191,6 @@ def _spin(node: BaseNode) -> None:
     finally:
         node.close()
         node.journal.flush()
-        node.destroy_node()
-        rclpy.shutdown()
+        with signals.killed_after(LEAVE_WITHIN):
+            node.destroy_node()
+            rclpy.shutdown()

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 SUSPENDING = {signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU}
 PAUSING = {*SUSPENDING, signal.SIGCONT}  # SIGCONT is all that is seen of a SIGSTOP
@@ -17,6 +19,15 @@ def catch(caught: list[int]) -> None:
     """From now on, append each such signal to a list in place of its usual effect."""
     for number in signal.valid_signals() - _LEFT_ALONE:
         signal.signal(number, lambda number, _frame: caught.append(number))
+
+
+@contextmanager
+def killed_after(seconds: int) -> Iterator[None]:
+    """Have the kernel end the process if a block hangs, even with Python's global lock held."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.alarm(seconds)
+    yield
+    signal.alarm(0)
 
 
 def suspend(number: int) -> None:

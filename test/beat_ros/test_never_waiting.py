@@ -197,6 +197,16 @@ def test_a_signal_that_ends_it_sends_the_zero_first(rig, name):
     assert stamp.sec + stamp.nanosec / 1e9 - sent < 0.15 + hazards.LATEST
 
 
+def test_it_ends_even_if_leaving_the_graph_hangs(rig):
+    hang = "import ctypes, rclpy; rclpy.shutdown = lambda: ctypes.PyDLL(None).sleep(60)"
+    hazards.start(rig, {**STAMPED, "joy_timeout": 0}, hang).drive([0, 1])
+
+    rig.process.terminate()
+
+    assert rig.process.wait(15) == -signal.SIGALRM
+    rig.until(lambda: rig.commands[-1] == ZERO, timeout=10)
+
+
 def test_every_other_signal_that_would_end_it_is_caught_too(rig):
     psutil = pytest.importorskip("psutil")
     rig.start({**STAMPED, "joy_timeout": 0}, kind=TwistStamped).drive([0, 1])
