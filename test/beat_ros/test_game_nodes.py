@@ -64,13 +64,13 @@ def test_the_nodes_posterior_is_the_in_process_one(rig, small_map, selector, sta
     node, game = (rig.spawn(process.command()) for process in others)
     rig.until(lambda: heard and rig.statuses)  # the game waits for its joystick
 
-    def starve():
-        node.send_signal(signal.SIGSTOP)
-        rig.spin(0.03)
-        node.send_signal(signal.SIGCONT)
-
     rig.spawn(joystick.command())
-    rig.until(lambda: played_out(heard, field), starve if starved else None)
+    for frames in (10, 40) if starved else ():
+        rig.until(lambda frames=frames: len(heard) > frames)
+        node.send_signal(signal.SIGSTOP)
+        rig.spin(1.2 * game_messages.ASK_AGAIN_AFTER)  # long enough for the game to ask again
+        node.send_signal(signal.SIGCONT)
+    rig.until(lambda: played_out(heard, field))
 
     check_posterior(rig, heard, small_map, selector)
     assert game.wait(30) == 0
