@@ -52,8 +52,8 @@ class Discretiser:
 
     Args:
         max_speed: In m/s.
-        sees_all: For training in simulation, where `touch` is told of every collision, so that
-            no moment is in doubt.
+        sees_all: Count all driving as seen. That is right for training in simulation, where
+            `touch` is told of every collision.
     """
 
     def __init__(self, max_speed: float, *, sees_all: bool = False) -> None:

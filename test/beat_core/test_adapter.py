@@ -214,14 +214,16 @@ def test_a_slow_robot_starts_at_the_top_and_faster_ones_lower():
 
 
 def test_the_adapter_closes_most_of_the_gap_for_unseen_operators():
-    trial = Trial(CASES["ordinary"], seed=1, operators=60, drives=2, seconds=300)
+    trial = Trial(CASES["ordinary"], seed=1, operators=100, drives=3)
     yardstick = Yardstick(trial.at_every_level(1), trial.at_every_level(2))
 
     score = yardstick.score(trial.under(trial.rule("adapter", starter())))
 
     assert len(set(yardstick.own_levels)) >= 4
-    assert score.gap_closed.mean > 0.5  # these drives are half the usual length
-    assert score.switches_per_min < 0.8
+    # The manual's figures, less two standard errors of this smaller trial.
+    assert score.gap_closed.mean > 0.8
+    assert score.harmed.mean < 0.12
+    assert score.switches_per_min < 0.6
 
 
 def test_a_model_survives_its_file(tmp_path):

@@ -106,11 +106,13 @@ class Trial:
         rng = np.random.default_rng([self.seed, 0])
         return People.draw(self.operators, rng, self.case.skill).repeated(self.drives)
 
-    def start(self, which: int, copies: int = 1, site: str | None = None) -> Drives:
+    def start(
+        self, which: int, copies: int = 1, site: str | None = None, *, sees_all: bool = False
+    ) -> Drives:
         """Set up the n-th set of drives. Set 1 picks the best levels, and set 2 is scored."""
         case, rng = self.case, np.random.default_rng([self.seed, which])
-        sites = [site or case.site] * self.lanes
-        return Drives(case.limits, sites, case.odometry, GlancingOperator, self.people, rng, copies)
+        robot = (case.limits, [site or case.site] * self.lanes, case.odometry)
+        return Drives(*robot, GlancingOperator, self.people, rng, copies, sees_all=sees_all)
 
     def at_every_level(self, which: int) -> Outcome:
         """Drive a set at each main level; shape (levels, operators)."""
@@ -119,11 +121,13 @@ class Trial:
 
     def under(self, rule: Rule) -> Outcome:
         """Drive the scored set under a rule; shape (operators,)."""
-        if self.case.before:
-            self.start(3, site=self.case.before).run(rule, self.seconds, bumper=self.case.bumper)
-        return self.outcome(self.start(2).run(rule, self.seconds, bumper=self.case.bumper)).picked(
-            0
-        )
+        # The rivals count all driving as seen, so our wariness of sensors is no cost to them.
+        case, sees_all = self.case, not isinstance(rule, Policy)
+        if case.before:
+            earlier = self.start(3, site=case.before, sees_all=sees_all)
+            earlier.run(rule, self.seconds, bumper=case.bumper)
+        totals = self.start(2, sees_all=sees_all).run(rule, self.seconds, bumper=case.bumper)
+        return self.outcome(totals).picked(0)
 
     def rule(self, method: str, model: Model) -> Rule:
         """Return a fresh rule by its name in METHODS."""
