@@ -16,7 +16,7 @@ from std_srvs.srv import Trigger
 from beat_core.errors import BeatError
 from beat_core.game.settings import GAME_PILOT
 from beat_core.robot.params_file import Section, read_settings
-from beat_core.robot.settings import GAME, PARAMETERS, Settings
+from beat_core.robot.settings import GAME, PARAMETERS, Settings, numbers_as_text
 from beat_core.robot.teleop import ZERO
 from beat_ros.base import BaseNode, checked_values, from_ros, run, to_ros
 from beat_ros.log import printable
@@ -127,6 +127,9 @@ class BeatNode(BaseNode):
                 self._outputs.configure(settings)
         except Exception as error:  # noqa: BLE001 - anything raised here would end the node
             return SetParametersResult(successful=False, reason=printable(str(error)))
+        sent = {p.name: p.value for p in parameters if p.name in PARAMETERS}
+        for warning in numbers_as_text(sent):
+            self._outputs.warn(warning)
         return SetParametersResult(successful=True)
 
     def _on_reset(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:

@@ -195,8 +195,9 @@ class RobotAdapter:
         self._listener.on_drive_end(counts)
 
     def continue_drive(self, other: RobotAdapter) -> None:
-        """Take over the unfinished drive of an adapter for the same robot, and its doubts."""
-        self.motion, self._discretiser = other.motion, other._discretiser
+        """Take over the unfinished drive of another adapter, and what it knows of the sensors."""
+        if self.policy.model.limits == other.policy.model.limits:  # these measure against them
+            self.motion, self._discretiser = other.motion, other._discretiser
         self._unfollowed, self.has_bumper = other._unfollowed, other.has_bumper
         self._counts, self._driven_at = other._counts, other._driven_at
         self.events, self.changes = other.events, other.changes

@@ -130,6 +130,7 @@ def test_each_operator_resumes_their_own_profile_across_changes_and_restarts(rig
     level = rig.fresh_status()["level"]
 
     assert rig.set("operator", 7).successful
+    rig.until(lambda: "operator came as the number 7" in rig.log)
     assert float(rig.fresh_status()["level"]) == START > float(level)
     assert rig.stop() == 0
 
