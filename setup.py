@@ -11,6 +11,6 @@ if int(__version__.partition(".")[0]) < 61:
 setup(
     packages=[*find_packages(include=["beat_*"]), "beat_core.config", "beat_core.config.maps"],
     package_dir={"beat_core.config": "config"},
-    package_data={"": ["*.html", "*.rviz", "*.yaml", "py.typed", "starters/*.npz"]},
+    package_data={"": ["*.html", "*.rviz", "*.xml", "*.yaml", "py.typed", "starters/*.npz"]},
     include_package_data=False,
 )
