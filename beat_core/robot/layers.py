@@ -13,7 +13,7 @@ from itertools import groupby
 from typing import Any
 
 from beat_core.errors import BeatError
-from beat_core.robot.settings import AXES, SCALES, STOCK, X, canonical
+from beat_core.robot.settings import AXES, SCALES, STOCK, YAW, X, canonical
 
 STOCK_NODE = "teleop_twist_joy_node"
 EVERY_NODE = "/**"
@@ -65,12 +65,19 @@ def layers(sections: Sequence[Section], node: str) -> list[Section]:
     def by_name(section: Section) -> bool:
         return section.is_for(*own_names) and not section.is_for(*other_names)
 
+    def ours(among: Iterable[Section]) -> set[str]:
+        """Return what these files set for this node. An override alone describes no robot."""
+        from_files = (section for section in among if section.source != COMMAND_LINE)
+        return names_in(s for s in from_files if s.is_for(*own_names, *other_names))
+
     so_far: list[Section] = []
+    is_complete = {AXES[X], AXES[YAW], SCALES[X]} <= ours(sections)
     for file in files:
-        so_far += filter(by_name, file)
-        if file[0].source == COMMAND_LINE or _is_whole(so_far):
+        so_far += file
+        if is_complete or file[0].source == COMMAND_LINE:
             continue
-        if key := _foreign_key(file, node):
+        others = [s for s in file if not s.is_for(*own_names, *other_names)]
+        if key := _foreign_key(others, node, ours(so_far)):
             other_names.append(key)
             own_names.append(beside(key, node.rpartition("/")[2]))
 
@@ -83,31 +90,31 @@ def layers(sections: Sequence[Section], node: str) -> list[Section]:
     return taken
 
 
-def _is_whole(sections: Iterable[Section]) -> bool:
-    """Say whether the sections describe a robot by themselves, and do not just amend another."""
-    return {AXES[X], SCALES[X]} <= names_in(sections)
+def _foreign_key(sections: Sequence[Section], node: str, known: set[str]) -> str | None:
+    """Return the key of the one teleop section among a file's sections for other nodes.
 
-
-def _foreign_key(file: Sequence[Section], node: str) -> str | None:
-    """Return the key of the file's one teleop section for another node, if it is needed."""
-    stock = beside(node, STOCK_NODE)
-    mine = [section for section in file if section.is_for(node, stock)]
-    stock_only = [section for section in mine if not section.is_for(node)]
-    if _is_whole(mine) or names_in(stock_only).intersection(AXES):
+    Args:
+        sections: Those sections.
+        node: This node's full name.
+        known: The parameters that this file and earlier ones set for this node.
+    """
+    others = [section for section in sections if section.names & TELEOP_NAMES]
+    with_axes = [section for section in others if section.names.intersection(AXES)]
+    if not known.intersection(AXES):
+        others = with_axes or others
+    elif SCALES[X] in known:
         return None
-    others = [s for s in file if not s.is_for(node, stock) and s.names & TELEOP_NAMES]
-    if with_axes := [section for section in others if section.names.intersection(AXES)]:
-        others = with_axes
-    elif names_in(mine).intersection(AXES):
-        # A fleet shares its axes, and a section in another namespace holds another robot's scales.
-        others = [section for section in others if _is_near(section, node)]
+    else:
+        # A fleet shares its axes. A section with axes of its own drives something else, and one in
+        # another namespace holds another robot's scales.
+        others = [s for s in others if s not in with_axes and _is_near(s, node)]
     name = node.rpartition("/")[2]
     amending = {beside(s.key, name) for s in others if s.key != beside(s.key, name)}
     others = [section for section in others if section.key not in amending]
     if len(others) > 1:
         keys = ", ".join(sorted(section.key for section in others))
         raise BeatError(
-            f"{file[0].source} has several teleop sections ({keys:.200}) and none is for "
+            f"{sections[0].source} has several teleop sections ({keys:.200}) and none is for "
             f"{node}: rename one, or start the node under that name"
         )
     return others[0].key if others else None

@@ -99,14 +99,11 @@ def test_a_name_that_cannot_be_used_is_reported_with_the_one_meant(read, typed, 
         [keyed("my_teleop", SLOW), "my_teleop:axis_linear.x:=1"],
         [keyed("my_teleop", SLOW), keyed("/r1/beat_node", "axis_linear.x: 1, scale_linear.x: 0.1")],
         [keyed("my_teleop", SLOW), keyed("/**", "axis_linear.x: 1")],
-        [keyed("my_teleop", SLOW), keyed("other_teleop", "axis_linear.x: 1")],
-        [keyed("/**", SLOW), keyed("my_teleop", "axis_linear.x: 1")],
-        [keyed("/far/teleop", SLOW) + keyed("/**", "axis_linear.x: 1")],
-        [keyed("/**/beat_node", "axis_linear.x: 1") + keyed("my_teleop", SLOW)],
+        [keyed("my_teleop", SLOW), keyed("my_teleop", "axis_linear.x: 1")],
         [keyed("beat_node", "axis_linear.x: 1") + keyed("teleop_twist_joy_node", SLOW)],
         [keyed("/**", SLOW) + keyed("/**/teleop_twist_joy_node", "axis_linear.x: 1")],
         [keyed("/**", "axis_linear: 1") + keyed("mine", "scale_linear: 0.1, enable_button: 2")],
-        ["axis_linear.x:=3", keyed("a", SLOW), keyed("b", "axis_linear: 1")],
+        ["axis_linear.x:=3", keyed("a", SLOW), keyed("a", "axis_linear: 1")],
         [keyed("a", SLOW), "axis_linear.x:=3", "scale_linear.x:=0.1", "axis_linear.x:=1"],
     ],
 )
@@ -132,6 +129,32 @@ def test_another_nodes_values_are_not_used_and_that_is_said(layered, texts, left
     assert reading.settings.given == {"axis_linear.x": 4, "scale_linear.x": 0.1, "enable_button": 2}
     (warning,) = reading.warnings
     assert f"not using the values for {left_out}," in warning
+
+
+FAST = "scale_linear.x: 2, require_enable_button: false"
+ARM = keyed("arm", f"axis_linear.x: 0, axis_linear.y: 3, {FAST}")
+AXIS = "axis_linear.x: 4"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [keyed("/**", SLOW), keyed("/r2/beat_node", FAST)],
+        [keyed("/**", AXIS), keyed("/r2/beat_node", FAST) + keyed("/r3/beat_node", FAST)],
+        [keyed("/r1/beat_node", AXIS) + keyed("/r2/beat_node", f"{AXIS}, {FAST}")],
+        [keyed("/**", AXIS), ARM],
+        [keyed("/**/teleop_twist_joy_node", SLOW), ARM],
+        [keyed("my_teleop", SLOW), ARM],
+        [keyed("/r1/beat_node", AXIS) + ARM],
+        [ARM, keyed("/**", f"{SLOW}, axis_angular.yaw: 0")],
+    ],
+)
+def test_another_robot_or_an_arm_never_lends_its_speed_or_takes_the_deadman(layered, texts):
+    reading = layered(*texts, node="/r1/beat_node")
+
+    assert reading.settings["require_enable_button"]
+    assert reading.settings["scale_linear.x"] <= 0.5
+    assert any("not using the values for" in warning for warning in reading.warnings)
 
 
 def test_a_robot_of_a_fleet_takes_the_shared_axes_and_only_its_own_scale(layered):
