@@ -21,6 +21,8 @@ class Walls:
     every: float = 15.0
     pushes_on: float = 1.0
     backs_off: bool = True
+    pauses: float = 0.3
+    backs_for: float = 1.5
     seconds: float = 180.0
     digital: bool = False
 
@@ -36,13 +38,16 @@ class Walls:
         """Return a log. The base may cap its speed, or report its command as its speed."""
         t = np.arange(round(self.seconds * RATE)) / RATE
         after, wobble = self.phase(t) - self.pushes_on, float(not self.digital)
+        free = self.pauses + self.backs_for
         forward = np.select(
-            [after < 0, after < 0.3, after < 1.8],
+            [after < 0, after < self.pauses, after < free],
             [1 - wobble * (0.1 - 0.05 * np.sin(2 * t)), 0, -0.6 * self.backs_off],
             1 - wobble * (0.1 - 0.05 * np.sin(2 * t)),
         )
-        steer = np.where((after >= 0.3) & (after < 1.8), 0.5, wobble * 0.15 * np.sin(0.7 * t))
-        blocked = (after < 0.3) & (not echo)
+        steer = np.where(
+            (after >= self.pauses) & (after < free), 0.5, wobble * 0.15 * np.sin(0.7 * t)
+        )
+        blocked = (after < self.pauses) & (not echo)
         return moved(t, forward, steer, self.max_speed, blocked, cap)
 
 

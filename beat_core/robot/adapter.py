@@ -18,6 +18,7 @@ from beat_core.robot.ramp import ramp
 
 FROZEN_AFTER = 8.0  # seconds of a stick that never changes, as when the radio has dropped
 USELESS_AFTER = 10.0  # seconds of driving that odometry has never followed
+OVERRIDE_TICKS = 10  # a multiplexer takes less than this to hand over to the stick
 LONGEST_GAP = 8.0  # seconds of a silence that are worth stepping through
 DRIVE_ENDS_AFTER = 60.0  # seconds idle
 
@@ -86,7 +87,7 @@ class RobotAdapter:
         self._in_control = True
         self._joy_at = self._moved_at = self._next_tick = -math.inf
         self._driven_at = math.inf
-        self._recent_events = 0
+        self._recent_events = self._overridden_for = 0
         self._unfollowed = 0.0
 
     @property
@@ -106,7 +107,7 @@ class RobotAdapter:
 
     @property
     def odometry_is_useless(self) -> bool:
-        """Whether odometry has never followed the command, and so has told nothing."""
+        """Whether odometry has never shown the robot moving as told, and so has told nothing."""
         return self._unfollowed >= USELESS_AFTER and not self.events
 
     @property
@@ -163,7 +164,8 @@ class RobotAdapter:
         """Take in the bumper. Stalls still count, since it may be dead or cover only one side."""
         self.advance(t)
         self.has_bumper |= bool(touching)
-        self._discretiser.touch(bool(touching) and self._in_control and not self.overridden)
+        # A hit just after the operator drove counts even if overridden: it may be what did that.
+        self._discretiser.touch(bool(touching) and self._in_control)
 
     def advance(self, t: float) -> None:
         """Let time pass. The other methods do this themselves."""
@@ -210,6 +212,8 @@ class RobotAdapter:
         motion = self.motion
         measured, silent_for = motion.tick(now), now - self._joy_at
         forward, steer, strafe = self._stick
+        asks = self._in_control and silent_for <= STALE_AFTER and (forward or steer or strafe)
+        self._overridden_for = (self._overridden_for + 1) * bool(asks and self.overridden)
         if not self._in_control or self.overridden or silent_for > STALE_AFTER:
             forward, steer, strafe, measured = 0.0, 0.0, 0.0, False
         push, speed = forward, motion.velocity[0]
@@ -220,6 +224,8 @@ class RobotAdapter:
         measured &= silent_for <= LATE_AFTER
         if measured:
             doubt = motion.ignores(push, steer) or doubt
+        elif self._overridden_for == OVERRIDE_TICKS:
+            doubt = sight.OVERRIDDEN
         window = self._discretiser.tick(
             *(push, steer, speed, self.scale),
             measured=measured,
@@ -244,8 +250,10 @@ class RobotAdapter:
         problem = self.problem
         if problem and problem not in self.problems:
             self.problems.append(problem)
-        proven = self._discretiser.sight.proven
-        self._unfollowed = 0.0 if proven else self._unfollowed + window.driven * bool(problem)
+        # Odometry that is merely slower than the command is alive, and no reason to give up.
+        seen = self._discretiser.sight
+        dead = seen.cause in (sight.STILL, sight.ODOMETRY_GAP)
+        self._unfollowed = 0.0 if seen.proven else self._unfollowed + window.driven * dead
         if window.seconds or window.stall or window.hits:
             self._driven_at = now
             tally.add_window(self._counts, 0, window, bumper=self.has_bumper)

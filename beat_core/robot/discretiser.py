@@ -18,6 +18,8 @@ STATES = (len(SPEED_CUTS) + 1) * (len(STEER_CUTS) + 1)
 NO_STATE = STATES
 LEVEL_CUTS = tuple((low * high) ** 0.5 for low, high in pairwise(LEVELS))
 CONTACT_ENDS_AFTER = 3 * SECOND // 2
+PROOF_LASTS = 300 * SECOND  # for which a collision that was seen shows that the sensors see them
+LONG_AGO = -1_000_000
 
 
 class Window(NamedTuple):
@@ -63,7 +65,8 @@ class Discretiser:
         self._state: Lane = NO_STATE
         self._level: Lane = -1
         self._last_touch: Lane = -CONTACT_ENDS_AFTER
-        self._last_hit: Lane = -1_000_000
+        self._last_hit: Lane = LONG_AGO
+        self._last_stall: Lane = LONG_AGO
         self._direction: Lane = 0  # of travel, in the last window
         self._backed: Lane = 0.0  # metres against it, since the robot last advanced
         self._was_driven: Lane = False  # in the last window
@@ -114,6 +117,8 @@ class Discretiser:
         driving = (abs(push) > DEAD_ZONE) | (abs(steer) > DEAD_ZONE)
         if anywhere(sign + stalls.doubt > 0):
             doubt = where(doubt > sight.NO_DOUBT, doubt, self._note(sign, live))
+        if anywhere(doubt > sight.MANOEUVRE):
+            doubt = self._excused(doubt)
         watched = self.sight.tick(driving, stalls.keeping_up, doubt) & measured & live
         if self._sees_all:
             watched = driving
@@ -134,7 +139,15 @@ class Discretiser:
             (sign > NONE) & (sign < BACK_OFF) & (since_hit > self.stalls.age + CONTACT_ENDS_AFTER)
         )
         self._stall = where(news, sign, self._stall)
+        self._last_stall = where(news, self._ticks, self._last_stall)
         return doubt * (since_hit > JUDGED_AFTER)
+
+    def _excused(self, doubt: Lane) -> Lane:
+        """Take a back-off or an override for a manoeuvre, if the sensors do see collisions."""
+        since = self._ticks - PROOF_LASTS
+        sees = (self._last_hit > since) | (self._last_stall > since)
+        common = (doubt == sight.BACKED_OFF) | (doubt == sight.OVERRIDDEN)
+        return where(common & sees, sight.MANOEUVRE, doubt)
 
     def _progress(self, watched: Lane) -> Lane:
         """Return the metres gained. Backing loses ground, until it proves to be the new way."""

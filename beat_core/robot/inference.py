@@ -36,6 +36,7 @@ class Inference:
         self._log_sign = EVENT_WEIGHT * np.pad(
             np.log(signs).transpose(1, 2, 0), ((0, 0), (1, 0), (0, 0))
         )
+        # Clean driving is free of back-offs too, although one that occurs is only a doubt.
         self._sign_rate = EVENT_WEIGHT * signs.sum(axis=-1).T
         self._log_hit = EVENT_WEIGHT * np.log(hits).T
         style = STYLE_WEIGHT * tally.log_transitions(model.counts).transpose(1, 2, 3, 0)

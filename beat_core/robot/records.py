@@ -52,6 +52,11 @@ class Drive:
         return float(self.counts[:, tally.SECONDS].sum())
 
     @property
+    def extent(self) -> float:
+        """A number that grows as the drive goes on, even if nothing but collisions is seen."""
+        return float(self.counts[:, [tally.SECONDS, tally.COLLISIONS]].sum())
+
+    @property
     def time(self) -> float:
         """When it was first saved, in seconds since 1970."""
         return float(int(self.id[:10], 16))
@@ -102,4 +107,4 @@ class SavedProfile:
         known = not self.profile.is_empty
         if last is None:
             return known, self.saved_at, "", 0.0, 0.0
-        return known, min(last.time, self.saved_at), last.id, last.seconds, -self.saved_at
+        return known, min(last.time, self.saved_at), last.id, last.extent, -self.saved_at

@@ -15,13 +15,17 @@ from beat_core.robot.lanes import Lane, anywhere, where
 from beat_core.robot.limits import TICK
 
 # The causes of doubt. Where several hold at once, the last of them is reported.
-NO_DOUBT, BACKED_OFF, UNEXPLAINED_STOP, STILL, BEHIND, JOY_GAP, ODOMETRY_FROZEN, ODOMETRY_GAP = (
-    range(8)
-)
+NO_DOUBT = 0
+MANOEUVRE = 1  # very likely harmless, so it only delays a rise and disqualifies nothing
+BACKED_OFF, OVERRIDDEN = 2, 3  # common enough to be harmless unless they recur
+UNEXPLAINED_STOP, STILL, BEHIND, JOY_GAP, ODOMETRY_FROZEN, ODOMETRY_GAP = range(4, 10)
 _HELD = "so collisions may go unseen and the level will not rise"
 PROBLEMS = {
-    BACKED_OFF: f"the operator often backs off though odometry shows no stop, {_HELD}: use "
-    "odometry that is measured and not a copy of the command, or publish a bumper on collision",
+    BACKED_OFF: f"the operator often backs off abruptly though odometry shows no stop, {_HELD}: if "
+    "those are hits, use measured odometry and not a copy of the command, or add a bumper; if "
+    "not, stand for a second before reversing",
+    OVERRIDDEN: f"mux_topic or stop_topic often overrides the stick, {_HELD}: if a smoother caps "
+    "the speed, set scale_linear.x to that speed",
     UNEXPLAINED_STOP: f"the robot stopped under the stick for a reason that is unknown, {_HELD}: "
     "if an emergency stop or another controller does that, set stop_topic or mux_topic",
     BEHIND: f"odometry shows under half of the commanded speed, {_HELD}: set scale_linear.x to "
@@ -73,18 +77,17 @@ class Sight:
         self.proven = self.proven | (self._kept_up_for >= PROVES_ITSELF_IN)
         self._since_kept_up = where(keeping_up, 0, self._since_kept_up + driving)
         self._since_doubt = self._since_doubt + driving
-        if anywhere(doubt > NO_DOUBT):
+        if anywhere(doubt > MANOEUVRE):
             self._doubt(doubt)
         blind = self._since_doubt < self._blind_for
         self.cause = self.cause * blind
         return where(blind, False, driving & (self._since_kept_up < CATCHES_UP_WITHIN))
 
     def _doubt(self, doubt: Lane) -> None:
-        arises, since = doubt > NO_DOUBT, self._since_doubt
+        arises, since = doubt > MANOEUVRE, self._since_doubt
         anew = arises & (since > SAME_DOUBT_WITHIN)
         repeated = anew & (since < AFTER_REPEATED_DOUBT)
-        # Everyone reverses now and then, so a single back-off disqualifies nothing.
-        serious = repeated | (doubt > BACKED_OFF)
+        serious = repeated | (doubt > OVERRIDDEN)
         earlier = where(anew, 0, self._blind_for)
         length = where(repeated, AFTER_REPEATED_DOUBT, AFTER_ONE_DOUBT * serious)
         self._blind_for = where(length > earlier, length, earlier)

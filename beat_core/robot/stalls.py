@@ -3,8 +3,7 @@
 A stall is a robot that was following the command and has stopped, though the command goes on. It
 is judged once the robot moves again. If the operator backs off, something was very likely hit. If
 they push on in vain for seconds, something else may hold the robot, such as an emergency stop, and
-the stall becomes a doubt. So does a short reversal with no stall: it may be a manoeuvre, or a hit
-that odometry missed because the wheels spun on. A long reversal is simply driving.
+the stall becomes a doubt. So does a robot that does not follow the command at all.
 """
 
 from __future__ import annotations
@@ -15,20 +14,19 @@ import numpy as np
 
 from beat_core.robot import sight
 from beat_core.robot.lanes import Lane, anywhere, where
+from beat_core.robot.reversals import BACKING_FOR, MOVING, Reversals
 from beat_core.robot.sight import SECOND
 
 NONE, STALL_AND_BACK_OFF, STALL, BACK_OFF = range(4)
 SIGNS = ("stall, then backed off", "stall")  # the two that count as collisions
 
 # Speeds are shares of the top speed; times are in ticks.
-MOVING = 0.05
 FIRM = 0.2  # a command that no base's dead band swallows
 STALLED_FOR = 3
 QUIET_AFTER = 3 * SECOND  # at most one sign in this time
 HELD_AFTER = 3 * SECOND  # nobody pushes at a wall for this long
 JUDGED_AFTER = 6 * SECOND
 SETTLED_AFTER = 3 * SECOND  # going one way for this long makes it the direction of travel
-BACKING_FOR = 4
 STARTS_WITHIN = 16  # odometry that shows a start later than this would show a stall too late
 
 
@@ -51,16 +49,15 @@ class StallDetector:
         self.doubt: Lane = sight.NO_DOUBT
         self._commands: deque[Lane] = deque(maxlen=SECOND)
         self._speeds: deque[Lane] = deque(maxlen=SECOND)
-        self._stalled: Lane = 0  # ticks, like the next seven
+        self._stalled: Lane = 0  # ticks, like the next six
         self._in_vain: Lane = 0
         self._against: Lane = 0
         self._pending: Lane = 0
         self._quiet: Lane = 0
         self._behind: Lane = 0
         self._still: Lane = 0
-        self._reversed: Lane = 0
         self._stood: Lane = False
-        self._unexplained: Lane = False  # a reversal now would have no known reason
+        self._reversals = Reversals()
         self._calm = True  # no lane has anything in hand
 
     def tick(self, command: Lane, speed: Lane, trusted: Lane) -> Lane:
@@ -72,8 +69,9 @@ class StallDetector:
         achieved = command * speed  # over command squared, the share of it that is achieved
         self.keeping_up = pushing & (2 * achieved > command * command)
         onwards = self.keeping_up & (command * self.direction > 0)
-        self._unexplained = (self._unexplained | onwards) & trusted
-        if self._calm and not anywhere(pushing ^ onwards):
+        unaccounted = self._pending + self._quiet == 0
+        self.doubt = self._reversals.tick(command, self.keeping_up, unaccounted & trusted)
+        if self._calm and not anywhere((pushing ^ onwards) | (self.doubt > sight.NO_DOUBT)):
             return NONE
 
         against = pushing & (command * self.direction <= 0)
@@ -98,12 +96,10 @@ class StallDetector:
         self._quiet = where(begins | (sign > NONE), QUIET_AFTER, self._quiet - (self._quiet > 0))
 
         dropped = was_pending & (self._pending == 0) & (sign == NONE)
-        self.doubt = self._doubt(command, speed, against, dropped)
-        sign = where(self.doubt == sight.BACKED_OFF, BACK_OFF, sign)
+        self.doubt = self._doubt(command, speed, dropped)
+        sign = where((self.doubt == sight.BACKED_OFF) & (sign == NONE), BACK_OFF, sign)
         busy = self._pending + self._quiet + self._against + self._in_vain + self._stalled
-        self._calm = not anywhere(
-            busy + self._behind + self._still + self._reversed + self.doubt > 0
-        )
+        self._calm = not anywhere(busy + self._behind + self._still > 0)
         return sign
 
     def _follow_direction(self, command: Lane, follows: Lane, against: Lane) -> Lane:
@@ -122,18 +118,12 @@ class StallDetector:
         stalled = (least > MOVING) & (peak > least / 2) & (np.abs(speed) < least / 4)
         return stalled if stalled.ndim else bool(stalled)
 
-    def _doubt(self, command: Lane, speed: Lane, against: Lane, dropped: Lane) -> Lane:
+    def _doubt(self, command: Lane, speed: Lane, dropped: Lane) -> Lane:
         """Return why a collision may have gone unseen, where no stall accounts for the moment."""
-        unaccounted = self._pending + self._quiet == 0
-        firm = (abs(command) > FIRM) & unaccounted
+        firm = (abs(command) > FIRM) & (self._pending + self._quiet == 0)
         still = 16 * abs(speed) < abs(command)
         self._still = (self._still + 1) * (firm & still)
         self._behind = where(self.keeping_up | still, 0, (self._behind + 1) * firm)
-        # A reversal is timed by the stick alone, since the odometry is what is in question.
-        length, self._reversed = self._reversed, (self._reversed + 1) * against
-        ends = (length >= BACKING_FOR) & (self._reversed == 0)
-        self._unexplained = self._unexplained & unaccounted
-        doubt = sight.BACKED_OFF * (ends & (length < SETTLED_AFTER) & self._unexplained)
-        doubt = where(self._behind >= sight.CATCHES_UP_WITHIN, sight.BEHIND, doubt)
+        doubt = where(self._behind >= sight.CATCHES_UP_WITHIN, sight.BEHIND, self.doubt)
         doubt = where(self._still >= STARTS_WITHIN, sight.STILL, doubt)
         return where(dropped, sight.UNEXPLAINED_STOP, doubt)

@@ -119,7 +119,7 @@ class Store:
         added = 0
         for drive in other.drives():
             had = self._read(self._drive_file(drive), Drive)
-            if had is None or had.seconds < drive.seconds:  # the other may have seen its end
+            if had is None or had.extent < drive.extent:  # the other may have seen its end
                 with suppress(UnreadableError):
                     self.save_drive(drive)
                     added += had is None

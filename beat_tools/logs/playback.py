@@ -11,6 +11,7 @@ from beat_core.robot.limits import TICK
 from beat_core.robot.mapping import Six
 from beat_core.robot.motion import yaw_of
 from beat_core.robot.mux import MuxWatch
+from beat_core.robot.supervisor import LONG_OVERRIDE
 from beat_core.robot.teleop import Teleop
 from beat_tools.logs.decoding import Message
 from beat_tools.logs.source import Sink, Source
@@ -35,6 +36,7 @@ class Playback:
         self._tells_scale = next(tells, "")
         self._scale_is_known = not self._tells_scale
         self._waited = self._held = 0.0  # seconds without a sensitivity, and with the robot held
+        self._overridden = 0.0  # seconds of driving under the mux or the stop topic
 
     def advance(self, t: float) -> None:
         """Call before each message, so that a silent joystick times out."""
@@ -65,6 +67,7 @@ class Playback:
         if self._mux:
             self._mux.sent(t, teleop.command)
             self._sink.overridden = self._stopped or self._mux.overrides(t)
+        self._overridden += seconds * (self._sink.overridden and any(teleop.stick))
         forward, steer, strafe = teleop.commanded()
         self._sink.joy(t, forward, steer, strafe, self._scale, in_control=in_control)
 
@@ -116,6 +119,10 @@ class Playback:
         lines = [f"at {t:.1f} s the node would say: {said}" for said, t in self._said.items()]
         if self._held >= 1:
             lines.append(f"{self._held:.0f} s are left out, as the node waits for a centred stick")
+        if self._overridden >= LONG_OVERRIDE:
+            lines.append(
+                f"{self._overridden:.0f} s are left out, as the mux or stop topic had control"
+            )
         if self._waited > SENSITIVITY_WAIT:
             lines.append(
                 f"the {self._tells_scale} topic does not show the sensitivity of the first "

@@ -118,7 +118,9 @@ class Bag:
         except (OSError, ValueError, yaml.YAMLError, LookupError, TypeError):
             names = []
         if found.keys().isdisjoint(names):
-            names = sorted(found, key=lambda name: (len(name), name))
+            names = []
+        # A recorder that is killed leaves its last files out of the list.
+        names += sorted(found.keys() - set(names), key=lambda name: (len(name), name))
         return [found.get(name, self._path / name) for name in names]
 
     def _open(self, file: Path) -> list[Iterable[Record]]:

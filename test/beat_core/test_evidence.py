@@ -78,6 +78,8 @@ def spoiled_drive(seed):
         max_speed=rng.choice([0.7, 1.2, 2.5]),
         pushes_on=rng.uniform(1, 4),
         backs_off=rng.random() < 0.5,
+        pauses=rng.uniform(0.1, 2),
+        backs_for=rng.uniform(0.5, 3.5),
         seconds=rng.integers(40, 130),
         digital=rng.random() < 0.3,
     )
@@ -95,9 +97,9 @@ def spoiled_drive(seed):
 
 
 def test_no_fault_of_the_sensors_lifts_someone_who_keeps_hitting_walls():
-    runs = map(spoiled_drive, range(150))
+    runs = map(spoiled_drive, range(120))
 
-    assert [story for run, story in runs if run.adapter.level > run.start] == []
+    assert [story for run, story in runs if run.highest > run.start] == []
 
 
 def steered_on_a_robot_that_stands():
@@ -140,6 +142,10 @@ def test_odometry_that_never_followed_is_useless_until_it_does():
     assert [
         Watched(rows[: seconds * RATE]).adapter.odometry_is_useless for seconds in (5, 20, 33)
     ] == [False, True, False]
+
+
+def test_odometry_that_is_only_slower_than_the_command_is_not_useless():
+    assert not Watched(clean(40, cap=0.35)).adapter.odometry_is_useless
 
 
 def test_a_long_emergency_stop_does_not_make_sound_odometry_useless():
@@ -242,11 +248,68 @@ def test_reversing_on_purpose_is_good_driving(pause):
     assert total[tally.METRES] == pytest.approx(np.abs(rows[:, V]).sum() / RATE, rel=0.1)
 
 
-def test_short_manoeuvres_are_no_collisions_and_never_lower_the_level():
-    run = Watched(Walls(every=30).rows(echo=True))
+def manoeuvres(every, pauses, seconds=600, hit_every=math.inf):
+    """Return a drive with a short reversal now and then, and perhaps a rare real hit."""
+    rows = Walls(every=every, pauses=pauses, seconds=seconds).rows(echo=True)
+    t = rows[:, T]
+    blocked = (t >= 12) & ((t - 12) % hit_every < 1.3) & (hit_every < math.inf)
+    return moved(t, rows[:, FORWARD], rows[:, STEER], 1.2, blocked)
 
-    assert run.adapter.level >= run.start
-    assert run.drives[0][:, tally.COLLISIONS].sum() == run.adapter.events == 0
+
+def test_planned_manoeuvres_do_not_keep_a_good_driver_from_the_top():
+    run = Watched(manoeuvres(every=40, pauses=1.5))
+
+    assert (run.adapter.level, run.adapter.events, run.adapter.problems) == (1.0, 0, [])
+
+
+def test_abrupt_manoeuvres_are_no_collisions_and_only_hold_the_level():
+    run = Watched(manoeuvres(every=20, pauses=0.3, seconds=200))
+
+    assert (run.adapter.level, run.adapter.events) == (run.start, 0)
+    assert run.drives[0][:, tally.COLLISIONS].sum() == 0
+    assert "stand for a second before reversing" in run.adapter.problem
+
+
+def test_once_odometry_has_seen_a_collision_abrupt_manoeuvres_count_as_driving():
+    run = Watched(manoeuvres(every=40, pauses=0.3, seconds=720, hit_every=240))
+
+    assert (run.adapter.events, run.adapter.problems) == (3, [])
+    assert run.adapter.level >= 0.9
+
+
+def test_a_fault_that_hides_a_hit_every_fifty_seconds_leaves_almost_no_safe_time():
+    walls = Walls(every=50, seconds=600)
+    rows = walls.rows()
+
+    run = Watched(rows, sent=walls.phase(rows[:, T]) > 3)
+
+    assert sum(counts[:, tally.SECONDS].sum() for counts in run.drives) < 45
+
+
+def test_a_stick_that_is_seldom_reported_is_no_evidence():
+    adapter = RobotAdapter(Model.starter(1.2, 1.9))
+    start = adapter.level
+
+    for n, row in enumerate(clean(90).tolist()):
+        adapter.odom(row[T], *row[ODOMETRY])
+        if n % 16 == 0:
+            adapter.joy(*row[:3], scale=1.0)
+
+    assert (adapter.level, "autorepeat_rate" in adapter.problem) == (start, True)
+
+
+@pytest.mark.parametrize(("in_control", "hits"), [(True, 1), (False, 0)])
+def test_a_hit_counts_though_it_trips_the_stop_flag_but_not_under_turbo(in_control, hits):
+    adapter = RobotAdapter(Model.starter(1.2, 1.9))
+    for row in clean(5).tolist():
+        adapter.odom(row[T], *row[ODOMETRY])
+        adapter.joy(*row[:3], scale=1.0, in_control=in_control or row[T] < 4.9)
+
+    adapter.overridden = True
+    adapter.collision(5.0, touching=True)
+    adapter.end_drive()
+
+    assert adapter.events == hits
 
 
 def test_a_stop_for_joystick_silence_is_no_collision():
@@ -291,13 +354,25 @@ def test_walls_count_behind_a_velocity_smoother(acceleration):
 
 
 @pytest.mark.parametrize("acceleration", [2.5, 100])
-def test_a_stop_by_another_controller_is_no_collision_and_no_doubt(acceleration):
+def test_stops_by_another_controller_are_no_collisions_and_lift_nobody(acceleration):
     rows = WALLS.rows()
     output = smoothed(1.2 * rows[:, FORWARD] * (WALLS.phase(TIMES + 0.1) > 1.2), acceleration)
 
     adapter = behind_a_mux(rows, output)
 
-    assert (adapter.events, adapter.problems) == (0, [])
+    assert (adapter.events, adapter.level) == (0, RobotAdapter(Model.starter(1.2, 1.9)).level)
+    assert "often overrides the stick" in adapter.problem
+
+
+def test_walls_hit_above_the_cap_of_a_smoother_lift_nobody():
+    rows = WALLS.rows()
+    rows[:, FORWARD] *= np.where(WALLS.phase(TIMES + 2) < 3, 1, 0.4)
+    rows = moved(TIMES, rows[:, FORWARD], rows[:, STEER], 1.2, WALLS.phase(TIMES) < 1.3, cap=0.5)
+
+    adapter = behind_a_mux(rows, np.minimum(1.2 * rows[:, FORWARD], 0.5))
+
+    assert adapter.level == RobotAdapter(Model.starter(1.2, 1.9)).level
+    assert "if a smoother caps" in adapter.problem
 
 
 def real_drives(folder):

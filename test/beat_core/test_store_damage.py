@@ -72,7 +72,9 @@ def test_a_flipped_bit_is_harmless_or_the_file_is_set_aside(tmp_path, kind, rng)
     bits = {8 * byte + rng.integers(8) for byte in headers} | set(rng.choice(8 * size, 200))
     bits |= set(range(8 * (longest + 60), 8 * min(longest + 200, size)))
 
-    harmless, set_aside = flip_bits(folder, kind, sorted(bits))
+    every_bit = os.environ.get("BEAT_EVERY_BIT")  # that takes minutes
+
+    harmless, set_aside = flip_bits(folder, kind, None if every_bit else sorted(bits))
 
     assert set_aside > harmless > 0
 

@@ -245,3 +245,34 @@ def test_what_is_no_bag_is_refused(beat, params, tmp_path, name, size):
     (tmp_path / name).write_bytes(np.random.default_rng(0).bytes(size))
 
     assert "is not a bag" in beat.refuses("replay", tmp_path / name, "--params", params)
+
+
+def test_a_file_that_the_metadata_does_not_list_is_read_too(replay, tmp_path):
+    half = len(MESSAGES) // 2
+    bag, rest = write(tmp_path / "a", MESSAGES[:half]), write(tmp_path / "b", MESSAGES[half:])
+    data_file(rest).rename(bag / "d_1.mcap")
+
+    result = replay(bag)
+
+    assert (result["duration"], result["events"]) == (WHOLE, 3)
+
+
+@pytest.mark.parametrize("compression", ["NONE", "LZ4", "ZSTD"])
+def test_a_file_from_the_mcap_library_is_read_whole(replay, tmp_path, compression):
+    reading, writing = (pytest.importorskip(f"mcap.{part}") for part in ("reader", "writer"))
+    with data_file(write(tmp_path, MESSAGES)).open("rb") as file:
+        records = list(reading.make_reader(file).iter_messages())
+    with (tmp_path / "copy.mcap").open("wb") as file:
+        writer = writing.Writer(file, 100_000, writing.CompressionType[compression])
+        writer.start("ros2")
+        channels = {}
+        for schema, channel, message in records:
+            if channel.id not in channels:
+                key = writer.register_schema(schema.name, schema.encoding, schema.data)
+                channels[channel.id] = writer.register_channel(channel.topic, "cdr", key)
+            writer.add_message(channels[channel.id], message.log_time, message.data, 0)
+        writer.finish()
+
+    result = replay(tmp_path / "copy.mcap")
+
+    assert (result["duration"], result["events"], result["warnings"]) == (WHOLE, 3, [])
