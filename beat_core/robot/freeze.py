@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Sequence
 
 EASE_OUT = 2.0  # seconds from the full command to a stand, in which a real hand can answer
-EASE_IN = 0.5  # seconds from a stand back to the full command
+EASE_IN = 0.4  # seconds from a stand back to the full command
 
 
 class FreezeWatch:
@@ -45,5 +45,5 @@ class FreezeWatch:
             left = 1 - (now - self._changed_at - self.timeout) / EASE_OUT
             self.share = min(self.share, max(left, 0.0))
         elif self.share < 1:
-            self.share = min(self.share + min(seconds, 0.1) / EASE_IN, 1.0)
+            self.share = min(self.share + min(seconds, 0.25) / EASE_IN, 1.0)
         return self.share

@@ -19,11 +19,13 @@ class Interlock:
     Attributes:
         armed: Whether the stick may drive.
         heard_at: When the last message came.
+        rested: The pegged axes that came to rest at full scale, and so may be a stick held over.
     """
 
     def __init__(self) -> None:
         self.armed = True
         self.heard_at = -math.inf
+        self.rested: list[int] = []
         self._axes_seen = 0
         self._pegged: list[int] = []
         self._at_rim_since: dict[int, float] = {}
@@ -55,7 +57,9 @@ class Interlock:
         if idle or self._at_rim_since:
             at_rim = (i for _, i in mapped if i < len(axes) and abs(axes[i]) == 1)
             since = {i: self._at_rim_since.get(i, now) for i in at_rim if i not in self._pegged}
-            self._pegged += [i for i in since if now - since[i] >= RESTS_FOR]
+            rested = [i for i in since if now - since[i] >= RESTS_FOR]
+            self._pegged += rested
+            self.rested += rested
             self._at_rim_since = since if idle else {}
 
     def pegged(self, axes: Sequence[float]) -> list[int]:
@@ -66,6 +70,7 @@ class Interlock:
             self._axes_seen = count
         if self._pegged:
             self._pegged = [i for i in self._pegged if i >= count or not abs(axes[i]) <= CENTRED]
+            self.rested = [i for i in self.rested if i in self._pegged]
         return self._pegged
 
     def allows(self, now: float, stick: Six, *, held: bool) -> bool:

@@ -60,11 +60,12 @@ class StickMapping:
             if index >= buttons
         ]
 
-    def triggers(self, pegged: Container[int]) -> list[str]:
+    def triggers(self, pegged: Container[int], *, blocked: bool) -> list[str]:
         """Name the mapped axes that are taken for triggers."""
+        effect = "nothing moves" if blocked else "it commands nothing"
         return [
-            f"{AXES[i]} is {index}, which rests at full scale, as a trigger does, so it commands "
-            "nothing: centre it, or name a stick's axis"
+            f"{AXES[i]} is {index}, which rests at full scale, as a trigger does, so {effect}: "
+            "centre it, or name a stick's axis"
             for i, index in self.axes
             if index in pegged
         ]

@@ -47,7 +47,7 @@ class Supervisor:
         self._down: Sequence[bool] = [True] * len(LEVEL_BUTTONS)
         self._mux = MuxWatch()
         self._muxed_from = self._muxed_until = -math.inf  # the stick drove, and was not passed on
-        self._was_in_control = False
+        self._told = (False, 1.0)  # `in_control` and `share`, as the adapter last heard them
         self._use(settings)
         self.teleop = Teleop(settings, self._wish()[0], warn)
         self._announced = self.teleop.target
@@ -93,8 +93,8 @@ class Supervisor:
         self._tell_command(now, t)
 
     def after_stop(self, now: float, t: float) -> None:
-        """Call when `teleop` may have stopped the robot by itself, which is no collision."""
-        if self._was_in_control and not self.teleop.in_control:
+        """Call when `teleop` may have changed the command by itself. Its stop is no collision."""
+        if self._told != (self.teleop.in_control, self.teleop.share):
             self._tell_command(now, t)
 
     def odom(self, now: float, t: float, *odometry: float) -> None:
@@ -206,7 +206,7 @@ class Supervisor:
     def _tell_command(self, now: float, t: float) -> None:
         """Give the adapter the stick as far as it was really commanded."""
         teleop, adapter = self.teleop, self.adaptation.adapter
-        self._was_in_control = teleop.in_control
+        self._told = (teleop.in_control, teleop.share)
         if self.fault or not self._learns:
             return
         muxed = self._has_mux and self._is_muxed(now, t)

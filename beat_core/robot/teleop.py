@@ -14,6 +14,7 @@ from beat_core.robot.settings import AXES, BUTTONS, SCALES, TURBO_SCALES, Settin
 ZERO: Six = [0.0] * 6
 STOP_REPEATS = 2  # for a base whose subscription is best effort
 LONGEST_STEP = 0.2  # seconds of ramp or acceleration that one message may make up for
+UNHEARD = 0.1  # seconds without a message, after which ticks carry on with what it began
 FROZEN = (
     "Joy has not changed for frozen_timeout, as when the pad's radio drops, so the robot eases to "
     "a stop: move a stick or press any button, and centre the stick if the robot already stands"
@@ -42,7 +43,8 @@ class Teleop:
         self.turbo = self.in_control = self.frozen = self.silent = False
         self.interlock, self.freeze = Interlock(), FreezeWatch()
         self._warn = warn
-        self._stopped = False
+        self._stopped = self._blocked = False
+        self._limited_at = -math.inf
         self._asked = ZERO  # the command before easing
         self._lacks: list[str] = []
         self._triggers: list[str] = []
@@ -109,7 +111,7 @@ class Teleop:
             interlock.heard_at = now
             interlock.trip()
             return False
-        self.in_control = interlock.allows(now, stick, held=held)
+        self.in_control = interlock.allows(now, stick, held=held) and not self._blocked
         if idle or not (self.in_control and mapping.axes):
             return False
         self.stick, self.turbo = mapping.shaped(stick), turbo
@@ -124,10 +126,12 @@ class Teleop:
         if now > self.deadline:
             self._lose_pad()
             return self._stop()
-        unheard = now - self.interlock.heard_at > LONGEST_STEP  # so no message does the easing
-        if unheard and any(self.command) and self.freeze.is_frozen(now):
-            self.frozen = max(map(abs, self.stick)) > CENTRED
-            return self._limit(now, 0.0)
+        frozen = self.freeze.is_frozen(now)
+        gaining = self.share < 1 and not self._timeout  # only then is silence a steady stick
+        if (frozen or gaining) and any(self.command) and now - self.interlock.heard_at > UNHEARD:
+            self.frozen = frozen and max(map(abs, self.stick)) > CENTRED
+            self.in_control = not (self.turbo or self.frozen)
+            return self._limit(now, LONGEST_STEP)
         if self._stopped and self._repeats:
             self._repeats -= 1
             return ZERO
@@ -173,6 +177,7 @@ class Teleop:
 
     def _limit(self, now: float, seconds: float) -> Six | None:
         """Make the command out of what the stick asks, by easing and `max_acceleration`."""
+        seconds, self._limited_at = min(seconds, now - self._limited_at), now
         if not any(self._asked):
             self.freeze.share = 1.0
         elif self.freeze.ease(now) < 1:
@@ -202,7 +207,10 @@ class Teleop:
         return ZERO
 
     def _name_triggers(self, pegged: Sequence[int]) -> None:
-        self._pegged, self._triggers = list(pegged), self.mapping.triggers(pegged)
+        # The other axes alone would drive a course that a stick held hard over does not ask for.
+        self._blocked = any(index in self.interlock.rested for _, index in self.mapping.axes)
+        self._pegged = list(pegged)
+        self._triggers = self.mapping.triggers(pegged, blocked=self._blocked)
         for trigger in self._triggers:
             self._warn(trigger)
 

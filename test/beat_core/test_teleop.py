@@ -187,7 +187,7 @@ def test_a_d_pad_that_is_eased_resumes_smoothly_on_any_change_even_of_an_unmappe
 
     speeds = pad.hold(1.0, 20, (1, 0, 0, 1))
 
-    assert speeds[[0, 5, -1]] == pytest.approx([1.2, 2, 2])
+    assert speeds[[0, 5, -1]] == pytest.approx([1.25, 2, 2])
 
 
 def test_a_stick_that_rests_a_little_off_centre_stops_creeping_and_still_drives():
@@ -212,6 +212,51 @@ def test_with_no_joy_timeout_a_silent_pad_is_eased_too():
     commands = [pad.core.teleop.tick(pad.now + seconds) for seconds in (0.9, 2, 3.1)]
 
     assert commands == [None, pytest.approx([0.5, 0, 0, 0, 0, 0]), ZERO]
+
+
+def ticks(pad, count):
+    """Tick as the node does while no Joy comes, and return the last speed that was sent."""
+    speed = None
+    for _ in range(count):
+        pad.now += 0.15
+        speed = (pad.core.teleop.tick(pad.now) or [speed])[0]
+        pad.core.tick(pad.now, pad.now)
+    return speed
+
+
+def test_one_change_from_a_pad_that_sends_only_changes_brings_the_full_speed_back():
+    pad, told = centred(mode="observe", joy_timeout=0, frozen_timeout=1), []
+    pad.core.adaptation.adapter.joy = lambda _t, *stick, in_control: told.append(
+        (stick[0], in_control)
+    )
+    pad.send([0, 1])
+    assert 0 < ticks(pad, 19) < 0.2
+
+    pad.send([0, 1], (1, 0, 0, 1), after=0.001)
+
+    assert (ticks(pad, 3), told[-1]) == (2, (1, True))
+
+
+@pytest.mark.parametrize(("timeout", "speed"), [(0, 2), (5, None)])
+def test_a_silent_pad_gains_speed_only_if_silence_is_allowed(timeout, speed):
+    pad = centred(joy_timeout=timeout, max_acceleration=1.0)
+    pad.send([0, 1])
+
+    assert ticks(pad, 25) == speed
+
+
+@pytest.mark.parametrize("cure", ["centre", "unmap"])
+def test_a_stick_that_is_taken_for_a_trigger_never_drives_straight_for_a_hard_turn(cure):
+    pad = centred()
+    for _ in range(45):
+        pad.send([1, 0.7], (0, 0, 0, 0))
+
+    assert not any(any(pad.send([turn, 0.7]) or ZERO) for turn in (1, 1, 0.9, 1))
+    assert "so nothing moves: centre it" in pad.core.teleop.problems[0]
+    if cure == "unmap":
+        pad.set(**{"axis_angular.yaw": -1})
+        pad.send([1, 0])
+    assert pad.send([cure == "unmap", 0.7]) == [1.4, 0, 0, 0, 0, 0]
 
 
 @pytest.mark.parametrize(("rests", "speed"), [(5, 0), (0.5, 2)])
