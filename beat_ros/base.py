@@ -7,6 +7,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from typing import Any, NoReturn
 
 import rclpy
@@ -24,7 +25,7 @@ from beat_core.parameters import Parameter, Value
 from beat_core.robot.params_file import Section
 from beat_ros import signals
 from beat_ros.arguments import split_arguments
-from beat_ros.console import NO_LOG_FILE, unblocked_console
+from beat_ros.console import NO_LOG_FILE, keep_console_style, unblocked_console
 from beat_ros.log import Log
 
 try:
@@ -104,9 +105,7 @@ class SimNode(BaseNode):
         mine = (s.values for s in sections if s.is_for(self.get_fully_qualified_name()))
         given = {name: value for values in mine for name, value in values.items()}
         for unknown in given.keys() - {*table, "use_sim_time"}:
-            self.get_logger().warning(
-                f"there is no parameter {unknown!r}{suggestion(unknown, table)}"
-            )
+            self.journal.warn(f"there is no parameter {unknown!r}{suggestion(unknown, table)}")
         self.values = checked_values(table, given)
         self.declare(table, self.values.__getitem__, live=False)
 
@@ -151,14 +150,18 @@ def run(name: str, make: Callable[[list[Section]], BaseNode]) -> None:
         sections, arguments = split_arguments(sys.argv[1:], name)
     except BeatError as error:
         _refuse(name, error)
-    with unblocked_console(name, log_file=NO_LOG_FILE not in arguments):
+    keep_console_style()
+    with ExitStack() as stack:
         try:
             # rclpy's own handlers would shut the context down before a last stop could leave.
             rclpy.init(
                 args=[*arguments, "--ros-args", NO_LOG_FILE],
                 signal_handler_options=SignalHandlerOptions.NO,
             )
-            _spin(make(sections))
+            node = make(sections)
+            # Not sooner, or the last words of a middleware that cannot start would be lost.
+            stack.enter_context(unblocked_console(name, log_file=NO_LOG_FILE not in arguments))
+            _spin(node)
         except BeatError as error:
             _refuse(name, error)
         except Exception:  # noqa: BLE001 - it must be printed while the console is relayed
@@ -174,6 +177,7 @@ def _refuse(name: str, error: BeatError) -> NoReturn:
 def _spin(node: BaseNode) -> None:
     executor = SingleThreadedExecutor()
     executor.add_node(node)
+    node.journal.start()
     node.journal.flush()
     caught = node.signals
     signals.catch(caught)

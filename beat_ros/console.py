@@ -26,9 +26,16 @@ DRAIN_WAIT = 0.3  # seconds at exit, for the console and then for the file
 COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
 
 
+def keep_console_style() -> None:
+    """Call before `rclpy.init`, or rcutils drops its colours for the pipes and holds lines back."""
+    if os.isatty(1) and os.isatty(2):
+        os.environ.setdefault("RCUTILS_COLORIZED_OUTPUT", "1")
+    os.environ.setdefault("RCUTILS_LOGGING_BUFFERED_STREAM", "1")
+
+
 @contextmanager
 def unblocked_console(name: str, *, log_file: bool) -> Iterator[None]:
-    """Relay both streams, and keep a copy in ROS's log folder. Enter it before `rclpy.init`."""
+    """Relay both streams, and keep a copy in ROS's log folder."""
 
     @cache
     def file() -> BinaryIO:
@@ -43,10 +50,6 @@ def unblocked_console(name: str, *, log_file: bool) -> Iterator[None]:
         while text:
             text = text[os.write(stream, text) :]
 
-    # rcutils would take the pipes for a reason to drop its colours, and to hold lines back.
-    if os.isatty(1) and os.isatty(2):
-        os.environ.setdefault("RCUTILS_COLORIZED_OUTPUT", "1")
-    os.environ.setdefault("RCUTILS_LOGGING_BUFFERED_STREAM", "1")
     to_file, filed = _relay(lambda text: file().write(COLOUR.sub(b"", text)))
     originals, shown = {stream: os.dup(stream) for stream in (1, 2)}, []
     for stream, original in originals.items():

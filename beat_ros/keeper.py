@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from beat_core.arrays import Floats
+from beat_core.errors import BeatError
 from beat_core.robot.limits import Limits
 from beat_core.robot.model import Model
 from beat_core.robot.profile import Profile
@@ -40,13 +41,13 @@ class Keeper:
         self._learning: Future[bool] | None = None
         self._learner: subprocess.Popen[str] | None = None
         self._latest: dict[tuple[str, str], SavedProfile] = {}  # perhaps not yet on disk
+        # For each profile that this run began from nothing, the beliefs that it may replace.
+        self._begun: dict[tuple[str, str], set[bytes]] = {}
         self._drive = ""
 
     def recall(self, data_dir: str, operator: str) -> tuple[Profile, float] | None:
-        """Read an operator's profile, and the seconds since it was saved."""
-        saved = self._latest.get((data_dir, operator)) or _read(
-            data_dir, self._warn, lambda store: store.profile(operator)
-        )
+        """Read any profile, and the seconds since it was saved; or raise BeatError."""
+        saved = self._latest.get((data_dir, operator)) or self._stored_profile(data_dir, operator)
         return (saved.profile, time.time() - saved.saved_at) if saved else None
 
     def learned_model(
@@ -55,13 +56,26 @@ class Keeper:
         """Read the store's model for such a robot, and report one that cannot be used."""
         return _read(data_dir, report, lambda store: store.model(limits))
 
-    def keep_profile(self, data_dir: str, operator: str, profile: Profile) -> None:
-        """Save a profile."""
+    def keep_profile(
+        self, data_dir: str, operator: str, profile: Profile, recalled: Profile | None
+    ) -> None:
+        """Save what a recalled profile has become. One begun from nothing replaces no other."""
         key = (data_dir, operator)
         saved = self._latest[key] = SavedProfile(operator, time.time(), profile)
+        own = self._begun.get(key) if recalled else self._begun.setdefault(key, set())
+        if own is not None:
+            own.update(version.belief.tobytes() for version in (profile, recalled) if version)
 
         def save(store: Store) -> None:
-            store.save_profile(saved)
+            stored = self._stored_profile(data_dir, operator) if own else None
+            there = stored.profile if stored else None
+            if own and there and not (there.belief.tobytes() in own or there.is_empty):
+                self._warn(
+                    f"a profile of {operator!r} has appeared in {data_dir}, and is left as it is: "
+                    "restart the node to use it"
+                )
+            else:
+                store.save_profile(saved)
             if self._latest.get(key) is saved:
                 del self._latest[key]
 
@@ -111,6 +125,16 @@ class Keeper:
                 self._warn(saver.problem or f"gave up saving to {data_dir}: it does not answer")
         if self._learner:
             self._learner.kill()
+
+    def _stored_profile(self, data_dir: str, operator: str) -> SavedProfile | None:
+        """Return None only if there is none. A damaged one is set aside, and so fails just once."""
+        troubles: list[str] = []
+        for report in (self._warn, troubles.append):
+            if saved := _read(data_dir, report, lambda store: store.profile(operator)):
+                return saved
+        if troubles:
+            raise BeatError(troubles[0])
+        return None
 
     def _saver(self, data_dir: str) -> Saver:
         if data_dir not in self._savers:

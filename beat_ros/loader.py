@@ -19,7 +19,7 @@ from beat_core.robot.supervisor import Supervisor
 from beat_ros.background import in_background
 
 PATIENCE = 2.0  # seconds that the start, or the answer to a change, waits for files
-READ_AGAIN_AFTER = 3.0  # seconds between tries of a model that could not be used
+READ_AGAIN_AFTER = 3.0  # seconds between tries of a model or a profile that could not be used
 
 
 def read_at_start(settings: Settings, memory: Memory) -> Found | None:
@@ -90,6 +90,11 @@ class Loader:
     def problem(self) -> str:
         """Say why the model or the profile that was asked for is not in use, or return ""."""
         adaptation, settings = self._core.adaptation, self._core.settings
+        if adaptation.waiting and adaptation.found.unread:
+            return (
+                f"cannot read the operator's profile ({adaptation.found.unread}), so nothing is "
+                "learned: mend the disk, or set another operator or data_dir"
+            )
         if adaptation.waiting:
             places = " and ".join(filter(None, (settings["model"], settings["data_dir"])))
             return (

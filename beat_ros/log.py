@@ -28,6 +28,9 @@ class Log:
         self._logger = logger
         self._calls: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._warned: dict[str, float] = {}
+
+    def start(self) -> None:
+        """Begin to write, with the lines that have waited so far."""
         in_background(self._work)
 
     def info(self, text: str) -> None:

@@ -172,7 +172,7 @@ class RobotLink:
             "operator": self.settings["operator"],
         }
         self._outputs.belief(belief)
-        problems, early = self._wiring.problems(core, now)
+        problems, early = self._wiring.problems(core, now, self._node_time(now))
         unsaved = self._keeper.problem(self.settings["data_dir"])
         problems += filter(None, [self.files.problem(), unsaved])
         self._outputs.status(belief, values, problems, early)

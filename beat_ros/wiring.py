@@ -18,10 +18,12 @@ from beat_core.robot.supervisor import LONG_OVERRIDE, ODOMETRY_WAIT, Supervisor
 from beat_core.robot.teleop import Teleop
 from beat_ros.base import BaseNode
 from beat_ros.optional_topics import TWISTS
+from beat_ros.outputs import STATUS_EVERY
 
 JOY, BOOL = "sensor_msgs/msg/Joy", "std_msgs/msg/Bool"
 DISCOVERY = 3.0  # seconds that other nodes get to appear before their absence is logged
 SEARCH_EVERY = 2.5  # seconds between looks at every topic, which is slow in a large graph
+CLOCK_WAIT = 2.5  # seconds of Joy for which the node's clock may stand still
 NEAR_MISS = 0.75  # the share of letters in common at which a name is taken for a misspelling
 OWN_TOPICS = (
     *("joy", "odom", "collision", "cmd_vel", "joy/set_feedback"),
@@ -58,13 +60,16 @@ class Wiring:
         self._checked: tuple[Settings | None, list[str]] = (None, [])
         self._changed_at = self._searched_at = -math.inf
         self._near_misses: list[str] = []
+        self._time, self._still_since = math.nan, math.inf
 
-    def problems(self, core: Supervisor, now: float) -> tuple[list[str], list[str]]:
+    def problems(self, core: Supervisor, now: float, t: float) -> tuple[list[str], list[str]]:
         """Return what is wrong now; and apart, what may only be waiting for discovery."""
         settings = core.settings
         if self._checked[0] is not settings:
             self._checked, self._changed_at = (settings, settings.warnings()), now
         found = [*self._checked[1], *core.teleop.problems]
+        if t != self._time or now - core.teleop.interlock.heard_at > STATUS_EVERY:
+            self._time, self._still_since = t, now
         missing = [*self._command(settings), *self._pad(core.teleop)]
         if settings["mode"] != "fixed":
             found += [*self._learning(core, now), *self._overrides(core, now)]
@@ -115,6 +120,11 @@ class Wiring:
         adapter = core.adaptation.adapter
         if core.fault:
             yield f"adaptation has failed ({core.fault}); call ~/reset"
+        if now - self._still_since > CLOCK_WAIT:
+            yield (
+                "simulated time stands still, so nothing is learned: publish "
+                f"{self._node.resolve_topic_name('/clock')}, or set use_sim_time to false"
+            )
         if core.lacks_odometry:
             yield (
                 f"no odometry on {self._odom}, so driving with no adaptation: "

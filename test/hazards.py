@@ -49,6 +49,15 @@ def seconds_to_stop(rig):
     return (stop - moving).nanoseconds / 1e9
 
 
+def seconds_from_signal(rig, number):
+    """Send a signal, and return how long after it the first zero was sent."""
+    began = rig.node.get_clock().now().nanoseconds
+    rig.process.send_signal(number)
+    rig.until(lambda: rig.commands[-1] == ZERO, timeout=10)
+    last = max(n for n, command in enumerate(rig.commands) if any(command))
+    return (Time.from_msg(rig.twists[last + 1].header.stamp).nanoseconds - began) / 1e9
+
+
 def stops_on_time(rig, timeout=0.5):
     return timeout / 2 < seconds_to_stop(rig) < timeout + LATEST
 

@@ -18,6 +18,8 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Joy
 
+from beat_core.robot.interlock import BACKLOG_FOR
+from beat_core.robot.teleop import STOP_REPEATS
 from beat_ros.outputs import six_of
 from beat_ros.plans import Process
 
@@ -29,6 +31,7 @@ MAPPING = {
     "enable_button": 0,
 }
 FIXED = {**MAPPING, "mode": "fixed"}
+PLAYED = {"use_sim_time": True, "joy_timeout": 0, "frozen_timeout": 0}  # so no stall stops a play
 ZERO = [0.0] * 6
 
 
@@ -42,7 +45,7 @@ class Rig:
         self._log = folder / f"{self.namespace[1:]}.log"
         self._log.touch()
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_status, 1000)
-        self.joy = self.odom = None
+        self.joy = self.odom = self.clock = None
 
     def _on_status(self, message):
         for status in message.status:
@@ -71,6 +74,7 @@ class Rig:
         self.odom = self.odom or self.node.create_publisher(
             Odometry, "odom", qos_profile_sensor_data
         )
+        self.clock = self.clock or self.node.create_publisher(Clock, "clock", 100)
         if kind:
             self.node.create_subscription(kind, topic, self.twists.append, 1000)
         self.until(
@@ -129,36 +133,40 @@ class Rig:
         return self.commands[before:]
 
     def drive(self, axes, buttons=(1,)):
-        """Centre the stick, push it, and return the command."""
-        centre = [0] * len(axes)
-        self.hold(centre, buttons, 0.2)
-        self.until(  # or a late command from an earlier push would pass for this one
-            lambda: not (self.twists and any(self.commands[-1])), lambda: self.send(centre, buttons)
+        """Centre the stick until the node is armed, push it, and return the command."""
+        centre, start = [0] * len(axes), len(self.twists)
+        answered = [ZERO] * (STOP_REPEATS + 2)  # more zeros than a stop sends
+        self.until(
+            lambda: self.commands[start:][-len(answered) :] == answered,
+            lambda: self.send(centre, buttons),
+            20,
         )
+        self.hold(centre, buttons, BACKLOG_FOR)  # or pushes that bunch up would pass for a backlog
         before = len(self.twists)
         self.until(
             lambda: any(map(any, self.commands[before:])), lambda: self.send(axes, buttons), 10
         )
         return next(command for command in self.commands[before:] if any(command))
 
+    def tell_time(self, seconds):
+        self.clock.publish(Clock(clock=Time(seconds=seconds).to_msg()))
+
     def play(self, rows, pause=0.002, buttons=(1,)):
-        """Publish a log's rows on simulated time, each after the last has been answered."""
-        clock = self.node.create_publisher(Clock, "clock", 100)
-        self.until(clock.get_subscription_count)
-        self.spin(0.2)
+        """Publish a log's rows to a node with `PLAYED`, each after the last has been answered."""
+        self.until(self.clock.get_subscription_count)
         for t, forward, steer, x, y, yaw, v, omega in rows[:, :8].tolist():
-            clock.publish(Clock(clock=Time(seconds=10 + t).to_msg()))
+            self.tell_time(10 + t)
             message = Odometry()
             pose, twist = message.pose.pose, message.twist.twist
             pose.position.x, pose.position.y, twist.linear.x, twist.angular.z = x, y, v, omega
             pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
             self.odom.publish(message)
-            before, deadline = len(self.twists), time.monotonic() + 0.1
+            before, deadline = len(self.twists), time.monotonic() + 60
             self.send([steer, forward], buttons)
-            while len(self.twists) == before and time.monotonic() < deadline:
+            while len(self.twists) == before:
+                assert time.monotonic() < deadline, self.log
                 self.executor.spin_once(0.1)
             time.sleep(pause)
-        self.node.destroy_publisher(clock)
 
     def call(self, kind, name, each=None, **fields):
         client = self.node.create_client(kind, f"beat_node/{name}")

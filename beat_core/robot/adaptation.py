@@ -80,7 +80,6 @@ class Adaptation(Listener):
     def take(self, found: Found) -> None:
         """Take up the files that were read for the settings in force."""
         self._swap(self.settings, found, carry=True, ends_drive=False)
-        self.waiting = False
         self._recall(found)
 
     def reset(self) -> None:
@@ -130,21 +129,23 @@ class Adaptation(Listener):
     def _keep_profile(self) -> None:
         data_dir, operator = self.settings["data_dir"], self.settings["operator"]
         if data_dir and operator and self._driven:
-            self._memory.keep_profile(data_dir, operator, Profile.of(self.adapter.policy))
+            profile = Profile.of(self.adapter.policy)
+            self._memory.keep_profile(data_dir, operator, profile, self._recalled)
         self._driven = False
 
     def _meet_operator(self, reason: str) -> None:
         self.awaits_profile = bool(self.settings["data_dir"] and self.settings["operator"])
         self.known, self.reason = False, reason
+        self._recalled: Profile | None = None
         self.adapter.events = self.adapter.changes = 0
 
     def _recall(self, found: Found) -> None:
         if self.awaits_profile and found.profile:
-            profile, away = found.profile
-            profile.restore(self.adapter.policy, away=away)
+            self._recalled, away = found.profile
+            self._recalled.restore(self.adapter.policy, away=away)
             self.adapter.sync()
             self.known, self.reason = True, f"the profile of {self.settings['operator']!r}"
-        self.awaits_profile = False
+        self.waiting = self.awaits_profile = self.awaits_profile and bool(found.unread)
 
     def _swap(
         self, settings: Settings, found: Found, *, carry: bool, ends_drive: bool = True

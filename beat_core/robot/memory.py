@@ -17,15 +17,17 @@ class Memory(Protocol):
     """Where profiles, drives and learned models are kept. No method waits to write."""
 
     def recall(self, data_dir: str, operator: str) -> tuple[Profile, float] | None:
-        """Read an operator's profile, and the seconds since it was saved."""
+        """Read any profile, and the seconds since it was saved; or raise BeatError."""
 
     def learned_model(
         self, data_dir: str, limits: Limits, report: Callable[[str], object]
     ) -> Model | None:
         """Read the store's model for such a robot, and report one that cannot be used."""
 
-    def keep_profile(self, data_dir: str, operator: str, profile: Profile) -> None:
-        """Save a profile."""
+    def keep_profile(
+        self, data_dir: str, operator: str, profile: Profile, recalled: Profile | None
+    ) -> None:
+        """Save what a recalled profile has become. One begun from nothing replaces no other."""
 
     def keep_drive(
         self, data_dir: str, operator: str, limits: Limits, counts: Floats, *, finished: bool
@@ -41,12 +43,14 @@ class Found(NamedTuple):
         source: Which model that is, in words.
         trouble: Why the starter stands in for the model that was wanted, or "".
         profile: The operator's profile, and the seconds since it was saved.
+        unread: Why it is not known whether there is a profile, or "".
     """
 
     model: Model
     source: str
     trouble: str = ""
     profile: tuple[Profile, float] | None = None
+    unread: str = ""
 
 
 def same_files(one: Settings, other: Settings) -> bool:
@@ -71,6 +75,10 @@ def read_files(settings: Settings, memory: Memory) -> Found:
         troubles.append(str(error))
     if model is None:
         model, source = Model.starter(*limits.pair), "starter"
-    operator = settings["operator"]
-    profile = memory.recall(data_dir, operator) if data_dir and operator else None
-    return Found(model, source, "; ".join(troubles) if source == "starter" else "", profile)
+    found = Found(model, source, "; ".join(troubles) if source == "starter" else "")
+    if not (data_dir and settings["operator"]):
+        return found
+    try:
+        return found._replace(profile=memory.recall(data_dir, settings["operator"]))
+    except BeatError as error:
+        return found._replace(unread=str(error))

@@ -10,18 +10,22 @@ pytest.importorskip("rclpy")
 from drives import LIMITS, crashing, cruising, feed, scripted, starter
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
-from rig import MAPPING, Rig
+from rig import MAPPING, PLAYED, Rig
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from beat_core import Model, RobotAdapter
+from beat_core.robot.adaptation import Adaptation
+from beat_core.robot.memory import read_files
 from beat_core.robot.profile import Profile
+from beat_core.robot.settings import Settings
 from beat_core.robot.store import Drive, SavedProfile, Store
 from beat_ros import plans
 from beat_ros.base import LATCHED
+from beat_ros.keeper import Keeper
 
-ADAPT = {**MAPPING, "use_sim_time": True, "joy_timeout": 0}
+ADAPT = {**MAPPING, **PLAYED}
 START = RobotAdapter(starter()).level
 
 
@@ -138,6 +142,35 @@ def test_each_operator_resumes_their_own_profile_across_changes_and_restarts(rig
     assert {profile.operator for profile in store.profiles()} == {"../ada"}
     assert [(drive.operator, drive.limits) for drive in store.drives()] == [("../ada", LIMITS)]
     assert rig.start(values, kind=None).fresh_status()["level"] == level
+
+
+@pytest.mark.parametrize("saved_meanwhile", [False, True])
+def test_a_run_that_recalled_nothing_leaves_a_profile_that_has_since_appeared(
+    tmp_path, saved_meanwhile
+):
+    store, said = Store(tmp_path / "late", print), []
+    keeper = Keeper(said.append, print)
+    chosen = Settings().changed({**MAPPING, "data_dir": str(store.path), "operator": "ada"})
+
+    def drive(adaptation):
+        feed(adaptation.adapter, scripted(cruising, 6, rate=10))
+        adaptation.close()
+        keeper.close()
+        return store.profile("ada").saved_at
+
+    keeper.keep_drive = lambda *_, **__: None  # which would start a process to learn
+    run = Adaptation(chosen, keeper, read_files(chosen, keeper))
+    if saved_meanwhile:  # under the mount point, and recalled from there
+        assert drive(run) < drive(run)
+        run = Adaptation(chosen, keeper, read_files(chosen, keeper))
+    ada = feed(RobotAdapter(starter()), CRASHES)
+    store.save_profile(SavedProfile("ada", 1e9, Profile.of(ada.policy)))
+
+    assert drive(run) == 1e9
+    run.take(read_files(chosen, keeper))  # as after a model has been learned
+    assert drive(run) == 1e9
+    assert "has appeared" in said[0]
+    assert drive(Adaptation(chosen, keeper, read_files(chosen, keeper))) > 1e9
 
 
 def test_without_driving_the_store_is_left_as_it_was(rig, tmp_path):

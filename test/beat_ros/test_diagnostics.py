@@ -1,15 +1,17 @@
 """Diagnostics are OK only when the node can drive and learn, and each warning clears when cured."""
 
+import time
+
 import pytest
 
 pytest.importorskip("rclpy")
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from drives import cruising, feed, scripted, starter
+from drives import crashing, cruising, feed, scripted, starter
 from geometry_msgs.msg import Twist
 from hazards import logs, says
 from nav_msgs.msg import Odometry
-from rig import FIXED, MAPPING
+from rig import FIXED, MAPPING, PLAYED
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
@@ -20,6 +22,7 @@ from beat_core.robot.store import SavedProfile, Store
 
 
 def at_rest(rig):
+    rig.tell_time(time.time())
     rig.odom.publish(Odometry())
     rig.send([0, 0])
 
@@ -123,9 +126,9 @@ def test_odometry_that_shows_nothing_is_named_and_a_ruined_store_stops_nothing(r
         path.write_bytes(path.read_bytes()[:200])
     rows = scripted(lambda _: (0.9, 0.0), 20, rate=10)
     problem = feed(RobotAdapter(starter()), rows).problem
-    values = {"data_dir": str(store.path), "operator": "ada", "use_sim_time": True}
+    values = {"data_dir": str(store.path), "operator": "ada"}
 
-    rig.start({**MAPPING, **values, "joy_timeout": 0}).play(rows)
+    rig.start({**MAPPING, **values, **PLAYED}).play(rows)
 
     assert problem
     says(rig, problem, lambda: rig.odom.publish(Odometry()))
@@ -133,11 +136,30 @@ def test_odometry_that_shows_nothing_is_named_and_a_ruined_store_stops_nothing(r
     assert rig.statuses[-1]["level"] == "1.0"
 
 
+def test_a_still_clock_and_an_unreadable_profile_are_named_and_clear(rig, tmp_path):
+    store = Store(tmp_path / "disk", print)
+    ada = feed(RobotAdapter(starter()), scripted(crashing, 24))
+    ada.policy.set_level(2)
+    store.save_profile(SavedProfile("ada", 4e9, Profile.of(ada.policy)))
+    link = tmp_path / "store"
+    link.symlink_to(link)  # a loop, which not even root can read through
+    rig.start({**MAPPING, **PLAYED, "data_dir": str(link), "operator": "ada"})
+
+    says(rig, "cannot read the operator's profile")
+    says(rig, "or set use_sim_time to false", lambda: rig.send([0, 0]))
+    assert {status["level"] for status in rig.statuses} == {"0.4"}
+    (tmp_path / "mended").symlink_to(store.path)
+    (tmp_path / "mended").replace(link)
+
+    assert is_ok(rig)
+    assert rig.statuses[-1]["level"] == "0.5"
+
+
 def test_a_missing_model_and_failing_saves_are_named_and_clear_with_nothing_lost(rig, tmp_path):
     (tmp_path / "disk").touch()
     store = Store(tmp_path / "disk" / "store", print)
     values = {"model": str(tmp_path / "m.npz"), "data_dir": str(store.path), "operator": "ada"}
-    rig.start({**MAPPING, **values, "use_sim_time": True, "joy_timeout": 0})
+    rig.start({**MAPPING, **values, **PLAYED})
     says(rig, "using the starter")
     says(rig, "cannot save to")
     rig.play(scripted(cruising, 5, rate=10) * [1, 0.9, *[1] * 6])

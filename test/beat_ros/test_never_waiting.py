@@ -17,13 +17,24 @@ from rcl_interfaces.msg import Log
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rig import ZERO
+from rig import PLAYED, ZERO
 
 from beat_core import RobotAdapter
 from beat_core.robot.profile import Profile
 from beat_core.robot.store import SavedProfile, Store
 
 ADAPTING = {**STAMPED, "mode": "adapt"}
+# Each Joy brings as much output as a pipe holds, written as native code writes it.
+FLOOD = """
+import ctypes
+from beat_core.robot.teleop import Teleop
+sound, write = Teleop.joy, ctypes.PyDLL(None).write
+def joy(*args):
+    for stream in (1, 2):
+        write(stream, b"x" * 65536, 65536)
+    return sound(*args)
+Teleop.joy = joy
+"""
 
 
 def begin_to_set(rig, name, value):
@@ -42,7 +53,7 @@ def test_a_full_console_delays_neither_the_stop_nor_rosout_nor_the_exit(rig, use
     source, sink = os.pipe()
     with open(source, "rb"), open(sink, "wb", 0) as pipe:  # noqa: PTH123
         environment = {**os.environ, "RCUTILS_LOGGING_USE_STDOUT": use_stdout}
-        hazards.start(rig, STAMPED, output=pipe, env=environment)
+        hazards.start(rig, STAMPED, FLOOD, output=pipe, env=environment)
         os.set_blocking(sink, False)
         while pipe.write(b"x"):
             pass
@@ -65,6 +76,14 @@ def test_the_log_file_is_kept_and_a_hung_one_delays_nothing(rig, tmp_path):
     assert not list(folder.glob("*.log"))  # so rcl has none of its own, which it would wait for
     (folder / "hung").unlink()
     rig.until(lambda: any("stopped: no Joy" in log.read_text() for log in folder.glob("*.log")))
+    assert "model: starter" in next(folder.glob("*.log")).read_text()  # the start-up line
+
+
+def test_a_middleware_that_cannot_start_is_heard(rig):
+    process = rig.beat_node({}, env={**os.environ, "ROS_DOMAIN_ID": "250"})
+
+    assert process.wait(30) != 0
+    assert "port number is too high" in rig.log
 
 
 def test_a_model_that_would_hang_is_refused_and_delays_neither_the_stop_nor_the_exit(rig, tmp_path):
@@ -131,11 +150,11 @@ def spy(event, args):
             os.write(2, f"WAITED FOR {event} {args[0]}\\n".encode())
 sys.addaudithook(spy)
 """
-    hazards.start(rig, {**ADAPTING, "use_sim_time": True}, spy)
+    hazards.start(rig, {**ADAPTING, **PLAYED}, spy)
     starter().save(tmp_path / "m.npz")
     changes = {"data_dir": str(tmp_path / "store"), "operator": "ada", "rumble": True}
     changes |= {"mux_topic": "out", "stop_topic": "halt", "selector": "thompson"}
-    changes |= {"model": str(tmp_path / "m.npz"), "scale_linear.x": 2.0}
+    changes |= {"model": str(tmp_path / "m.npz"), "scale_linear.x": 2.0, "joy_timeout": 0.5}
     for name, value in changes.items():
         assert rig.set(name, value).successful
         if name == "operator":
@@ -188,13 +207,28 @@ Teleop.joy = lambda self, now, axes, buttons: 1 / (axes[0] - 1) and sound(self, 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_signal_that_ends_it_sends_the_zero_first(rig, name):
     rig.start({**STAMPED, "joy_timeout": 0}, kind=TwistStamped).drive([0, 1])
-    sent = rig.node.get_clock().now().nanoseconds / 1e9
 
-    assert rig.stop(getattr(signal, name)) == 0
+    assert hazards.seconds_from_signal(rig, getattr(signal, name)) < 0.15 + hazards.LATEST
+    assert rig.process.wait(30) == 0
+
+
+def test_a_message_that_is_in_hand_when_a_signal_comes_is_not_acted_out(rig):
+    interrupted = """
+import signal
+from beat_core.robot.teleop import Teleop
+sound = Teleop.joy
+def joy(self, now, axes, buttons):
+    if axes[0]:
+        signal.raise_signal(signal.SIGTERM)
+    return sound(self, now, axes, buttons)
+Teleop.joy = joy
+"""
+    hazards.start(rig, {**STAMPED, "joy_timeout": 0}, interrupted).drive([0, 1])
+
+    rig.send([1, 1])
 
     rig.until(lambda: rig.commands[-1] == ZERO, timeout=10)
-    stamp = rig.twists[-1].header.stamp
-    assert stamp.sec + stamp.nanosec / 1e9 - sent < 0.15 + hazards.LATEST
+    assert not any(command[5] for command in rig.commands)
 
 
 def test_it_ends_even_if_leaving_the_graph_hangs(rig):
@@ -228,10 +262,11 @@ def test_suspending_sends_the_zero_first_and_continuing_needs_a_centred_stick(ri
     for number in (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU, signal.SIGSTOP):
         rig.drive([0, 1])
         try:
-            process.send_signal(number)
+            if number == signal.SIGSTOP:
+                process.send_signal(number)
+            else:
+                assert hazards.seconds_from_signal(rig, number) < 0.15 + hazards.LATEST
             rig.until(lambda: process.status() == psutil.STATUS_STOPPED, timeout=10)
-            if number != signal.SIGSTOP:
-                rig.until(lambda: rig.commands[-1] == ZERO, timeout=10)
             rig.hold([0, 0], seconds=0.08)  # these are old news by the time that they are read
             rig.hold([0, 1], seconds=0.08)
             before = len(rig.twists)

@@ -6,6 +6,7 @@ import pytest
 
 pytest.importorskip("rclpy")
 
+import hazards
 from geometry_msgs.msg import TwistStamped
 from hazards import STAMPED, logs, stops_on_time
 from rig import FIXED, ZERO
@@ -31,8 +32,9 @@ def test_silence_stops_it_names_autorepeat_and_a_returning_pad_does_not_restart_
     assert rig.drive([0, 1]) == FORWARD
 
 
-def test_a_long_timeout_is_kept_as_closely(rig):
-    rig.start({**STAMPED, "joy_timeout": 1.5}, kind=TwistStamped).drive([0, 1])
+def test_a_long_timeout_is_kept_as_closely_and_waits_for_no_tick(rig):
+    rare_ticks = "from beat_ros import robot_link; robot_link.TICK = 1.2"
+    hazards.start(rig, {**STAMPED, "joy_timeout": 1.5}, rare_ticks).drive([0, 1])
 
     assert stops_on_time(rig, 1.5)
 

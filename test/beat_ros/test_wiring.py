@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 pytest.importorskip("rclpy")
@@ -35,7 +34,10 @@ def test_stamps_follow_simulated_time(rig):
         kind=TwistStamped,
     )
 
-    rig.play(np.tile([3.0, 0.5, 0, 0, 0, 0, 0, 0], (10, 1)))
+    rig.until(
+        lambda: rig.twists and rig.twists[-1].header.stamp.sec,
+        lambda: [rig.tell_time(13), rig.send([0, 0])],
+    )
 
     assert (rig.twists[-1].header.stamp.sec, rig.twists[-1].header.frame_id) == (13, "base")
 
