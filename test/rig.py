@@ -161,12 +161,20 @@ class Rig:
             pose.position.x, pose.position.y, twist.linear.x, twist.angular.z = x, y, v, omega
             pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
             self.odom.publish(message)
-            before, deadline = len(self.twists), time.monotonic() + 60
-            self.send([steer, forward], buttons)
-            while len(self.twists) == before:
-                assert time.monotonic() < deadline, self.log
-                self.executor.spin_once(0.1)
+            self._exchange([steer, forward], buttons)
             time.sleep(pause)
+
+    def _exchange(self, axes, buttons):
+        """Send Joy and wait for its answer. One that precedes discovery is lost, so Joy repeats."""
+        before = len(self.twists)
+        for _ in range(12):
+            self.send(axes, buttons)
+            again = time.monotonic() + 5
+            while time.monotonic() < again:
+                self.executor.spin_once(0.1)
+                if len(self.twists) > before:
+                    return
+        raise AssertionError(self.log)
 
     def call(self, kind, name, each=None, **fields):
         client = self.node.create_client(kind, f"beat_node/{name}")
