@@ -34,8 +34,8 @@ class Walls:
     def hits(self):
         return math.floor((self.seconds - 14) / self.every) + 1
 
-    def rows(self, cap=math.inf, echo=False):
-        """Return a log. The base may cap its speed, or report its command as its speed."""
+    def rows(self, cap=math.inf, echo=False, slip=0.0):
+        """Return a log. The base may cap its speed, report its command, or slip at a wall."""
         t = np.arange(round(self.seconds * RATE)) / RATE
         after, wobble = self.phase(t) - self.pushes_on, float(not self.digital)
         free = self.pauses + self.backs_for
@@ -48,15 +48,16 @@ class Walls:
             (after >= self.pauses) & (after < free), 0.5, wobble * 0.15 * np.sin(0.7 * t)
         )
         blocked = (after < self.pauses) & (not echo)
-        return moved(t, forward, steer, self.max_speed, blocked, cap)
+        return moved(t, forward, steer, self.max_speed, blocked, cap, slip)
 
 
-def moved(t, forward, steer, max_speed, blocked=False, cap=math.inf):
+def moved(t, forward, steer, max_speed, blocked=False, cap=math.inf, slip=0.0):
     """Return the log of a base that follows this stick with a limited acceleration."""
     v, step = np.zeros(len(t)), 2 * max_speed / RATE
     wanted, blocked = np.clip(forward * max_speed, -cap, cap), np.broadcast_to(blocked, len(t))
     for n in range(1, len(t)):
-        v[n] = 0 if blocked[n] else v[n - 1] + min(max(wanted[n] - v[n - 1], -step), step)
+        free = v[n - 1] + min(max(wanted[n] - v[n - 1], -step), step)
+        v[n] = slip * wanted[n] if blocked[n] else free
     omega = 1.9 * steer * ~blocked
     yaw = np.cumsum(omega) / RATE
     x, y = 5 + np.cumsum(v * np.cos(yaw)) / RATE, 5 + np.cumsum(v * np.sin(yaw)) / RATE

@@ -19,6 +19,7 @@ from beat_core.robot.ramp import ramp
 FROZEN_AFTER = 8.0  # seconds of a stick that never changes, as when the radio has dropped
 USELESS_AFTER = 10.0  # seconds of driving that odometry has never followed
 OVERRIDE_TICKS = 10  # a multiplexer takes less than this to hand over to the stick
+LONGEST_CONTACT = 10.0  # seconds, after which a bumper on a moving robot is taken to be stuck
 LONGEST_GAP = 8.0  # seconds of a silence that are worth stepping through
 DRIVE_ENDS_AFTER = 60.0  # seconds idle
 
@@ -224,6 +225,8 @@ class RobotAdapter:
         measured &= silent_for <= LATE_AFTER
         if measured:
             doubt = motion.ignores(push, steer) or doubt
+            if self.has_bumper and self._bumper_is_stuck():
+                doubt = sight.BUMPER_STUCK
         elif self._overridden_for == OVERRIDE_TICKS:
             doubt = sight.OVERRIDDEN
         window = self._discretiser.tick(
@@ -234,6 +237,10 @@ class RobotAdapter:
         )
         if window is not None:
             self._weigh(now, window)
+
+    def _bumper_is_stuck(self) -> bool:
+        seen = self._discretiser
+        return bool(seen.stalls.keeping_up and seen.contact_lasts > LONGEST_CONTACT / TICK)
 
     def _along_line(self, forward: float, strafe: float) -> tuple[float, float]:
         """Give holonomic motion a sign: a line of travel that turns with the stick, never flips."""
@@ -254,13 +261,15 @@ class RobotAdapter:
         seen = self._discretiser.sight
         dead = seen.cause in (sight.STILL, sight.ODOMETRY_GAP)
         self._unfollowed = 0.0 if seen.proven else self._unfollowed + window.driven * dead
-        if window.seconds or window.stall or window.hits:
+        if window.seconds or window.evidence or window.hits:
             self._driven_at = now
             tally.add_window(self._counts, 0, window, bumper=self.has_bumper)
         if window.hits:
             self._count(now, "bumper hit")
-        if window.stall:
-            self._count(now - self._discretiser.stalls.age * TICK, stalls.SIGNS[window.stall - 1])
+        if stalls.NONE < window.evidence < stalls.BACK_OFF:
+            self._count(
+                now - self._discretiser.stalls.age * TICK, stalls.SIGNS[window.evidence - 1]
+            )
         if self.policy.observe(window) and self.level != self._target:
             previous, self._target = self._target, self.level
             self.changes += 1

@@ -33,7 +33,7 @@ class Window(NamedTuple):
     state: Lane  # NO_STATE if the stick was mostly idle, or the driving could not be seen
     sign: Lane  # of a collision, from `stalls`
     hits: Lane  # on the bumper
-    stall: Lane  # the sign again, if it is a collision of which the bumper has not told
+    evidence: Lane  # the sign again, if it counts beside what the bumper has told
     doubted: Lane  # whether a collision may have gone unseen
 
 
@@ -65,6 +65,7 @@ class Discretiser:
         self._state: Lane = NO_STATE
         self._level: Lane = -1
         self._last_touch: Lane = -CONTACT_ENDS_AFTER
+        self._touched_since: Lane = 0
         self._last_hit: Lane = LONG_AGO
         self._last_stall: Lane = LONG_AGO
         self._direction: Lane = 0  # of travel, in the last window
@@ -78,15 +79,22 @@ class Discretiser:
         self._speed: Lane = 0.0
         self._steer: Lane = 0.0
         self._sign: Lane = NONE
-        self._stall: Lane = NONE
+        self._evidence: Lane = NONE
         self._hits: Lane = 0
         self._doubted: Lane = False
+
+    @property
+    def contact_lasts(self) -> Lane:
+        """The ticks for which the bumper has been reporting one contact; 0 once that has ended."""
+        ongoing = self._ticks - self._last_touch < CONTACT_ENDS_AFTER
+        return (self._last_touch - self._touched_since) * ongoing
 
     def touch(self, touching: Lane) -> None:
         """Note bumper contact. One contact is one hit, however often it is reported."""
         anew = touching & (self._ticks - self._last_touch >= CONTACT_ENDS_AFTER)
         hit = anew & (self._was_driven | (self._driven > 0))
         self._hits = self._hits + hit
+        self._touched_since = where(anew, self._ticks, self._touched_since)
         self._last_hit = where(hit, self._ticks, self._last_hit)
         self._last_touch = where(touching, self._ticks, self._last_touch)
 
@@ -138,15 +146,17 @@ class Discretiser:
         news = (
             (sign > NONE) & (sign < BACK_OFF) & (since_hit > self.stalls.age + CONTACT_ENDS_AFTER)
         )
-        self._stall = where(news, sign, self._stall)
+        # Where someone has lately hit things and no bumper tells of it, wheels may have spun on.
+        suspect = (self._ticks - self._last_stall < PROOF_LASTS) & (since_hit > PROOF_LASTS)
+        self._evidence = where(news | ((sign == BACK_OFF) & suspect), sign, self._evidence)
         self._last_stall = where(news, self._ticks, self._last_stall)
         return doubt * (since_hit > JUDGED_AFTER)
 
     def _excused(self, doubt: Lane) -> Lane:
-        """Take a back-off or an override for a manoeuvre, if the sensors do see collisions."""
+        """Take one of the common doubts for a manoeuvre, if the sensors do see collisions."""
         since = self._ticks - PROOF_LASTS
         sees = (self._last_hit > since) | (self._last_stall > since)
-        common = (doubt == sight.BACKED_OFF) | (doubt == sight.OVERRIDDEN)
+        common = (doubt >= sight.BACKED_OFF) & (doubt <= sight.OVERRIDDEN)
         return where(common & sees, sight.MANOEUVRE, doubt)
 
     def _progress(self, watched: Lane) -> Lane:
@@ -168,7 +178,7 @@ class Discretiser:
         before = where(level == self._level, self._state, NO_STATE)
         window = Window(
             *(level, self._driven * TICK, watched * TICK, self._progress(watched), before, state),
-            *(self._sign, self._hits, self._stall, self._doubted),
+            *(self._sign, self._hits, self._evidence, self._doubted),
         )
         self._state, self._level, self._was_driven = state, level, self._driven > 0
         self._start_window()

@@ -36,7 +36,6 @@ class Inference:
         self._log_sign = EVENT_WEIGHT * np.pad(
             np.log(signs).transpose(1, 2, 0), ((0, 0), (1, 0), (0, 0))
         )
-        # Clean driving is free of back-offs too, although one that occurs is only a doubt.
         self._sign_rate = EVENT_WEIGHT * signs.sum(axis=-1).T
         self._log_hit = EVENT_WEIGHT * np.log(hits).T
         style = STYLE_WEIGHT * tally.log_transitions(model.counts).transpose(1, 2, 3, 0)
@@ -54,7 +53,7 @@ class Inference:
     def add(self, window: Window, seconds: Floats | float) -> None:
         """Weigh a window. `seconds` is the window's, as a column."""
         level = window.level
-        self._events += self._log_sign[level, window.stall] - seconds * self._sign_rate[level]
+        self._events += self._log_sign[level, window.evidence] - seconds * self._sign_rate[level]
         if anywhere(window.hits > 0):
             self._events += np.asarray(window.hits)[..., None] * self._log_hit[level]
         self._style += self._log_style[level, window.before, window.state]

@@ -53,7 +53,8 @@ class MotionMonitor:
         self._omega = math.nan
         self._by_twist = self._by_pose = (0.0, 0.0)
         self._start: Pose | None = None  # of this block
-        self._ticks = self._distrust = self._frozen = self._wrong = 0
+        self._ticks = self._distrust = self._frozen = self._skipped = self._wrong = 0
+        self._interval = math.inf  # between the last two samples of the twist
         self._unturned = self._unslowed = 0  # ticks in a row
         self._strikes = self._agreed = 0  # blocks in a row
         self._forward = self._left = 0.0  # summed over this block
@@ -92,11 +93,14 @@ class MotionMonitor:
         self.velocity = self._by_pose if uses_pose else self._by_twist
         age = now - (self._pose if uses_pose else self._twist)[0]
         trusted = age <= STALE_AFTER and not self._distrust
-        self.doubt = sight.ODOMETRY_FROZEN * (self._frozen > 0)
+        self.doubt = (
+            sight.ODOMETRY_GAP if self._skipped else sight.ODOMETRY_FROZEN * (self._frozen > 0)
+        )
         if (age > LATE_AFTER and self._heard) or (uses_pose and self._jumped):
             self.doubt = sight.ODOMETRY_GAP
         self._distrust -= self._distrust > 0
         self._frozen -= self._frozen > 0
+        self._skipped -= self._skipped > 0
         return trusted
 
     def ignores(self, push: float, steer: float) -> int:
@@ -115,9 +119,13 @@ class MotionMonitor:
         return sight.STILL * (self._unturned >= sight.CATCHES_UP_WITHIN)
 
     def _sample_twist(self) -> None:
-        """Believe a leap in speed only once the next sample has confirmed it."""
+        """Believe a leap in speed only once it is confirmed, and doubt a stop within a gap."""
         before, twist = self._sampled_twist[1:], self._twist[1:]
-        leaps = math.hypot(*twist) > 2 * math.hypot(*before) + 0.12 * self._max_speed
+        was, speed = math.hypot(*before), math.hypot(*twist)
+        usual, self._interval = self._interval, self._twist[0] - self._sampled_twist[0]
+        if self._interval > max(LATE_AFTER / 2, 2 * usual) and speed + STANDING < was / 2:
+            self._skipped = DISTRUST
+        leaps = speed > 2 * was + 0.12 * self._max_speed
         self._by_twist, self._sampled_twist = before if leaps else twist, self._twist
 
     def _follow_pose(self) -> None:

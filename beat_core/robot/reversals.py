@@ -11,11 +11,12 @@ from beat_core.robot import sight
 from beat_core.robot.lanes import Lane, anywhere, where
 from beat_core.robot.sight import SECOND
 
-MOVING = 0.05  # the least command that counts, as a share of the top speed
+MOVING = 0.1  # the least command that counts, as a share of the top speed; motors may ignore less
 # Times are in ticks.
 BACKING_FOR = 4  # anything shorter is the stick springing past its centre
 BACKS_OFF_WITHIN = 6 * SECOND  # a longer reversal is a journey of its own
 PAUSE = SECOND  # of standing beforehand, which suggests that a reversal was planned
+ERRAND = 3 * SECOND  # of standing, after which a reversal has nothing to do with the stop
 
 
 class Reversals:
@@ -45,7 +46,8 @@ class Reversals:
             short = (leg >= BACKING_FOR) & (leg < BACKS_OFF_WITHIN) & (2 * leg < self._leg_before)
             doubt = self._suspicion * (turns & short & unaccounted)
             suspicion = where(self._paused < PAUSE, sight.BACKED_OFF, sight.MANOEUVRE)
-            self._suspicion = where(turns, suspicion * self._under_way, self._suspicion)
+            suspicion = suspicion * (self._under_way & (self._paused < ERRAND))
+            self._suspicion = where(turns, suspicion, self._suspicion)
             self._leg_before, self._leg = where(turns, leg, self._leg_before), where(turns, 0, leg)
             self._way = where(turns, where(command > 0, 1, -1), self._way)
         self._leg = self._leg + pushing

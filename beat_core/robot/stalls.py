@@ -23,6 +23,7 @@ SIGNS = ("stall, then backed off", "stall")  # the two that count as collisions
 # Speeds are shares of the top speed; times are in ticks.
 FIRM = 0.2  # a command that no base's dead band swallows
 STALLED_FOR = 3
+SAGGED_FOR = 5  # longer than a sill slows a robot
 QUIET_AFTER = 3 * SECOND  # at most one sign in this time
 HELD_AFTER = 3 * SECOND  # nobody pushes at a wall for this long
 JUDGED_AFTER = 6 * SECOND
@@ -49,11 +50,12 @@ class StallDetector:
         self.doubt: Lane = sight.NO_DOUBT
         self._commands: deque[Lane] = deque(maxlen=SECOND)
         self._speeds: deque[Lane] = deque(maxlen=SECOND)
-        self._stalled: Lane = 0  # ticks, like the next six
+        self._stalled: Lane = 0  # ticks, like the next seven
         self._in_vain: Lane = 0
         self._against: Lane = 0
         self._pending: Lane = 0
         self._quiet: Lane = 0
+        self._sagged: Lane = 0
         self._behind: Lane = 0
         self._still: Lane = 0
         self._stood: Lane = False
@@ -82,7 +84,12 @@ class StallDetector:
         self.held = self._in_vain >= HELD_AFTER
         backs_off = self._follow_direction(command, follows, against)
 
-        stalled = self._is_stalled(command, speed) if anywhere(lagging) else False
+        stalled, sagged = (
+            self._has_slowed(command, speed)
+            if anywhere(pushing ^ self.keeping_up)
+            else (False, False)
+        )
+        self._sagged = (self._sagged + 1) * sagged
         self._stalled = (self._stalled + 1) * stalled
         begins = (self._stalled == STALLED_FOR) & (self._quiet == 0) & (self._pending == 0)
         waiting = (self._pending > 0) & trusted & (self._in_vain < HELD_AFTER)
@@ -99,7 +106,7 @@ class StallDetector:
         self.doubt = self._doubt(command, speed, dropped)
         sign = where((self.doubt == sight.BACKED_OFF) & (sign == NONE), BACK_OFF, sign)
         busy = self._pending + self._quiet + self._against + self._in_vain + self._stalled
-        self._calm = not anywhere(busy + self._behind + self._still > 0)
+        self._calm = not anywhere(busy + self._behind + self._still + self._sagged > 0)
         return sign
 
     def _follow_direction(self, command: Lane, follows: Lane, against: Lane) -> Lane:
@@ -110,20 +117,27 @@ class StallDetector:
         self._against = where(settles, 0, self._against)
         return against & follows & (self._against == BACKING_FOR)
 
-    def _is_stalled(self, command: Lane, speed: Lane) -> Lane:
-        """With c the least command of the last second: the speed was over c/2, and is under c/4."""
+    def _has_slowed(self, command: Lane, speed: Lane) -> tuple[Lane, Lane]:
+        """Say whether the robot has stalled, and whether it has sagged, as on slipping wheels.
+
+        With c the least command of the last second, a stall is a speed that was over c/2 and is
+        under c/4. A sag is one that was over 3c/4 and is under c/2.
+        """
         way = np.sign(command)
         least = (np.array(self._commands) * way).min(axis=0)
         peak = (np.array(self._speeds) * way).max(axis=0)
         stalled = (least > MOVING) & (peak > least / 2) & (np.abs(speed) < least / 4)
-        return stalled if stalled.ndim else bool(stalled)
+        sagged = (least > MOVING) & (peak > 0.75 * least) & (np.abs(speed) < least / 2)
+        return (stalled, sagged) if stalled.ndim else (bool(stalled), bool(sagged))
 
     def _doubt(self, command: Lane, speed: Lane, dropped: Lane) -> Lane:
         """Return why a collision may have gone unseen, where no stall accounts for the moment."""
-        firm = (abs(command) > FIRM) & (self._pending + self._quiet == 0)
+        unaccounted = self._pending + self._quiet == 0
+        firm = (abs(command) > FIRM) & unaccounted
         still = 16 * abs(speed) < abs(command)
         self._still = (self._still + 1) * (firm & still)
         self._behind = where(self.keeping_up | still, 0, (self._behind + 1) * firm)
-        doubt = where(self._behind >= sight.CATCHES_UP_WITHIN, sight.BEHIND, self.doubt)
+        doubt = where((self._sagged == SAGGED_FOR) & unaccounted, sight.SAGGED, self.doubt)
+        doubt = where(self._behind >= sight.CATCHES_UP_WITHIN, sight.BEHIND, doubt)
         doubt = where(self._still >= STARTS_WITHIN, sight.STILL, doubt)
         return where(dropped, sight.UNEXPLAINED_STOP, doubt)

@@ -16,15 +16,15 @@ TRANSITIONS = slice(8, 8 + STATES * STATES)
 SHAPE = (len(LEVELS), TRANSITIONS.stop)
 
 COLLISION_SECONDS = 10.0  # what a collision costs
-# Collisions that each kind of stall stands for, from the training simulation.
-COLLISIONS_PER_SIGN = np.array([0.0, 1.0, 1.3])
+# Collisions that each sign stands for, from the training simulation. A back-off alone is none.
+COLLISIONS_PER_SIGN = np.array([0.0, 1.0, 1.3, 0.0])
 # Signs a second that any robot may show with nothing hit. They bound what one sign can prove.
 SPURIOUS_SIGNS = np.array([0.01, 0.03, 0.15]) / 60
 
 
 def collisions(window: Window) -> Lane:
     """Return the best estimate of the collisions in a window."""
-    return window.hits + COLLISIONS_PER_SIGN[window.stall]
+    return window.hits + COLLISIONS_PER_SIGN[window.evidence]
 
 
 def add_window(tallies: Floats, lane: Lane, window: Window, *, bumper: bool) -> None:

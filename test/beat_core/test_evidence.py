@@ -12,7 +12,19 @@ from beat_core.robot.mux import MuxWatch
 
 WALLS = Walls()
 TIMES = WALLS.rows()[:, T]
-FAULTS = ("scale", "sign", "rate", "delay", "gaps", "nan", "freezing", "cap", "echo", "bumper")
+FAULTS = (
+    "scale",
+    "sign",
+    "rate",
+    "delay",
+    "gaps",
+    "nan",
+    "freezing",
+    "cap",
+    "echo",
+    "slip",
+    "bumper",
+)
 PARTS = {"twist": [V, OMEGA], "pose": [X, Y, YAW], "both": [X, Y, YAW, V, OMEGA]}
 
 
@@ -85,7 +97,8 @@ def spoiled_drive(seed):
     )
     faults = rng.choice(FAULTS, rng.integers(1, 3), replace=False).tolist()
     cap = walls.max_speed * rng.uniform(0.02, 1) if "cap" in faults else math.inf
-    rows = walls.rows(cap, echo="echo" in faults and walls.backs_off)
+    slip = rng.uniform(0, 1 if walls.backs_off else 0.48) * ("slip" in faults)
+    rows = walls.rows(cap, echo="echo" in faults and walls.backs_off, slip=slip)
     scale = RobotAdapter(Model.starter(walls.max_speed, 1.9)).level
     rows[:, [X, Y, V]] *= scale
     t, sent = rows[:, T], np.ones(len(rows), bool)
@@ -108,6 +121,7 @@ def steered_on_a_robot_that_stands():
     return Watched(rows)
 
 
+QUICK = Walls(pushes_on=0.45, backs_off=False)
 BLIND = {
     "steered, and never moves": (steered_on_a_robot_that_stands, "shows no motion"),
     "always zero": (lambda: Watched(changed(WALLS.rows(), PARTS["both"], 0.0)), "shows no motion"),
@@ -117,7 +131,15 @@ BLIND = {
     "with the wrong sign": (lambda: Watched(WALLS.rows() * [1, 1, 1, -1, -1, 1, -1, 1]), "sign"),
     "once a second": (lambda: Watched(WALLS.rows(), sent=TIMES % 1 == 0), "5 Hz"),
     "a copy of the command": (lambda: Watched(WALLS.rows(echo=True)), "copy of the command"),
+    "from wheels that slip": (
+        lambda: Watched(Walls(backs_off=False).rows(slip=0.4)),
+        "slows sharply",
+    ),
     "silent at each hit": (lambda: Watched(WALLS.rows(), sent=WALLS.phase(TIMES) > 3), "gaps"),
+    "briefly silent at each quick hit": (
+        lambda: Watched(QUICK.rows(), sent=QUICK.phase(TIMES) > 0.42),
+        "gaps",
+    ),
     "frozen at each hit": (
         lambda: Watched(frozen(WALLS.rows(), PARTS["both"], WALLS.phase(TIMES) < 3)),
         "freezes",
@@ -177,6 +199,23 @@ def test_each_wall_counts_once_beside_a_bumper_that(case):
     assert run.adapter.events == WALLS.hits
     assert run.drives[0][:, tally.COLLISIONS].sum() == pytest.approx(WALLS.hits, abs=0.5)
     assert run.adapter.level < run.start
+
+
+def test_a_bumper_that_is_stuck_is_named_and_holds_the_level():
+    run = Watched(clean(), bumper=0 * TIMES + 1)
+
+    assert (run.highest, "free the bumper" in run.adapter.problem) == (run.start, True)
+
+
+def test_a_creep_that_the_motors_ignore_is_no_collision_and_no_problem():
+    rows = clean()
+    creeps = TIMES % 20 > 16
+    rows = moved(TIMES, rows[:, FORWARD] * ~creeps, rows[:, STEER], 1.2)
+    rows[creeps, FORWARD] = 0.08
+
+    run = Watched(rows)
+
+    assert (run.adapter.level, run.adapter.events, run.adapter.problems) == (1.0, 0, [])
 
 
 def test_a_bumper_counts_when_odometry_cannot():
@@ -256,8 +295,9 @@ def manoeuvres(every, pauses, seconds=600, hit_every=math.inf):
     return moved(t, rows[:, FORWARD], rows[:, STEER], 1.2, blocked)
 
 
-def test_planned_manoeuvres_do_not_keep_a_good_driver_from_the_top():
-    run = Watched(manoeuvres(every=40, pauses=1.5))
+@pytest.mark.parametrize(("every", "pauses"), [(40, 1.5), (15, 3.5)])
+def test_planned_manoeuvres_do_not_keep_a_good_driver_from_the_top(every, pauses):
+    run = Watched(manoeuvres(every, pauses))
 
     assert (run.adapter.level, run.adapter.events, run.adapter.problems) == (1.0, 0, [])
 
@@ -274,7 +314,8 @@ def test_once_odometry_has_seen_a_collision_abrupt_manoeuvres_count_as_driving()
     run = Watched(manoeuvres(every=40, pauses=0.3, seconds=720, hit_every=240))
 
     assert (run.adapter.events, run.adapter.problems) == (3, [])
-    assert run.adapter.level >= 0.9
+    assert run.drives[0][:, tally.SECONDS].sum() > 0.95 * 720
+    assert run.adapter.level > run.start
 
 
 def test_a_fault_that_hides_a_hit_every_fifty_seconds_leaves_almost_no_safe_time():
