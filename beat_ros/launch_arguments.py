@@ -2,6 +2,7 @@
 
 An included launch file shares one set of names with its parent, so it sees the parent's `mode` or
 `model` beside what was passed to it. Only the arguments marked as inherited are taken from those.
+What is passed to one include stays among the parent's names, and a later include must not take it.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from beat_core.errors import BeatError, suggestion
 from beat_core.robot.settings import PARAMETERS
 
 PUSHED = "ros_namespace"  # where launch_ros keeps the namespace that a parent has pushed
+LEFT_BEHIND = "beat_teleop.passed."  # before a name: the value that an earlier include was passed
 _READ_BY_LAUNCH = (
     *("launch-prefix", "launch-prefix-filter"),
     *("emulate_tty", "sigterm_timeout", "sigkill_timeout"),
@@ -52,7 +54,14 @@ def chosen(
             raise BeatError(warnings[0])
     taken = {*passed, *(name for name, argument in arguments.items() if argument.inherited)}
     given = {name: argument.default for name, argument in arguments.items()}
-    given |= {name: visible[name] for name in sorted(known & taken) if name in visible}
+    for name in sorted(known & taken & visible.keys()):
+        if name in passed or not (doubt := _doubt(name, visible, passed)):
+            given[name] = visible[name]
+        elif visible[name] != given[name]:
+            warnings.append(
+                f"{name}:={visible[name]} is not used, since {doubt}; "
+                "if it is meant for this include, pass it here"
+            )
     for name in sorted((PARAMETERS.keys() - taken) & visible.keys()):
         with suppress(BeatError):  # a value that we would refuse was not meant for us
             if PARAMETERS[name].checked(visible[name]) != "":
@@ -64,3 +73,10 @@ def chosen(
     if f"/{given['namespace'].rstrip('/')}/" in f"{given[PUSHED]}/":
         given["namespace"] = given[PUSHED]  # the parent has applied it already
     return given, warnings
+
+
+def _doubt(name: str, visible: Mapping[str, str], passed: Collection[str]) -> str:
+    """Say why a value that was not passed should not be inherited, or return ""."""
+    if visible.get(LEFT_BEHIND + name) == visible[name]:
+        return "it was passed to an earlier include"
+    return "joy_config is passed" if name == "config_filepath" and "joy_config" in passed else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -15,18 +16,21 @@ from launch.actions import (
     TimerAction,
 )
 from launch.logging import get_logger
-from launch.substitutions import SubstitutionFailure
+from launch.substitutions import LaunchConfiguration, SubstitutionFailure
 from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import ExecutableInPackage
 
 from beat_core.errors import BeatError
-from beat_ros.launch_arguments import Arguments, chosen
+from beat_ros.launch_arguments import LEFT_BEHIND, Arguments, chosen
 from beat_ros.plans import PACKAGE, Process
 from launch import Action, LaunchContext, LaunchDescription
 
 BAD_INPUT = 2  # the exit status of a node that refuses its settings
+# `launch` leaves its processes running unless Ctrl+C ends it. With this, the kernel signals each
+# when the thread that started it ends, and `launch` starts them all from its main thread.
+END_WITH_LAUNCH = "setpriv --pdeathsig TERM"
 
 
 def describe(
@@ -35,16 +39,10 @@ def describe(
     """Declare the arguments, and start all that the plan makes of them, or else nothing."""
 
     def start(context: LaunchContext) -> list[Action]:
-        includes = _includes()
-        passed = [
-            perform_substitutions(context, normalize_to_list_of_substitutions(name))
-            for include in includes[:1]
-            for name, _ in include.launch_arguments
-        ]
-        included = not _is_from_command_line(includes, context)
+        included = not _is_from_command_line(_includes(), context)
         try:
             given, warnings = chosen(
-                arguments, context.launch_configurations, passed, included=included
+                arguments, context.launch_configurations, _passed(context), included=included
             )
             processes = plan(given)
             for process in processes:
@@ -54,14 +52,35 @@ def describe(
             return [_failure(str(error))]
         for warning in warnings:
             get_logger(PACKAGE).warning(warning)
-        return [_node(process, given["log_level"], included=included) for process in processes]
+        return [_node(p, given["log_level"], context, included=included) for p in processes]
 
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description, _) in arguments.items()
     ]
     # The group keeps the declared defaults from the file that includes this one.
-    return LaunchDescription([GroupAction([*declared, OpaqueFunction(function=start)])])
+    group = GroupAction([*declared, OpaqueFunction(function=start)])
+    return LaunchDescription([group, OpaqueFunction(function=_mark_left_behind)])
+
+
+def _passed(context: LaunchContext) -> dict[str, list[Any]]:
+    """Return the nearest include's arguments, each with the substitutions that make its value."""
+    parts = normalize_to_list_of_substitutions
+    return {
+        perform_substitutions(context, parts(name)): parts(value)
+        for include in _includes()[:1]
+        for name, value in include.launch_arguments
+    }
+
+
+def _mark_left_behind(context: LaunchContext) -> None:
+    """Mark the values that this include set in its parent. A group drops value and mark alike."""
+    visible = context.launch_configurations
+    for name, parts in _passed(context).items():
+        variables = (part.variable_name for part in parts if isinstance(part, LaunchConfiguration))
+        is_parents_own = [perform_substitutions(context, v) for v in variables] == [name]
+        if not (is_parents_own and len(parts) == 1):
+            visible[LEFT_BEHIND + name] = visible[name]
 
 
 def _includes() -> list[IncludeLaunchDescription]:
@@ -100,7 +119,14 @@ def _failure(message: str) -> Action:
     return TimerAction(period=0.0, actions=[OpaqueFunction(function=fail)])
 
 
-def _node(process: Process, log_level: str, *, included: bool) -> Node:
+def _prefix(process: Process, context: LaunchContext) -> str:
+    """Return our prefix and then the user's, which `launch` drops for a node that has its own."""
+    visible = context.launch_configurations
+    applies = re.match(visible.get("launch-prefix-filter", ""), process.executable)
+    return f"{END_WITH_LAUNCH} {visible.get('launch-prefix', '') if applies else ''}"
+
+
+def _node(process: Process, log_level: str, context: LaunchContext, *, included: bool) -> Node:
     def on_exit(event: Any, context: LaunchContext) -> list[Action]:  # noqa: ANN401
         status = event.returncode
         if context.is_shutdown:
@@ -115,6 +141,8 @@ def _node(process: Process, log_level: str, *, included: bool) -> Node:
         package=process.package,
         executable=process.executable,
         name=process.executable,
+        exec_name=process.executable,
+        prefix=_prefix(process, context),
         namespace=process.namespace or None,
         parameters=[*process.files, *([values] if values else [])],
         remappings=[(name, to) for name, to in process.remaps.items() if name != to],

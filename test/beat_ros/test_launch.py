@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -45,6 +46,23 @@ launch:
         file: $(find-pkg-share beat_teleop)/launch/teleop.launch.py
         arg: [{name: mode, value: fixed}, {name: joy_config, value: ps4}]
 - log: {message: "after: $(var use_sim_time unset) $(var log_level unset)"}
+"""
+TWO_INCLUDES = """
+launch:
+- let: {name: robot, value: $(var namespace)}
+- include:
+    file: $(find-pkg-share beat_teleop)/launch/teleop.launch.py
+    arg:
+    - {name: namespace, value: $(var robot)/first}
+    - {name: config_filepath, value: $(var file_1)}
+    - {name: joy_vel, value: fast}
+    - {name: odom_topic, value: $(var odom_topic)}
+- include:
+    file: $(find-pkg-share beat_teleop)/launch/teleop.launch.py
+    arg:
+    - {name: namespace, value: $(var robot)}
+    - {name: joy_config, value: xbox}
+    - {name: mode, value: fixed}
 """
 LATE_PARENT = """
 launch:
@@ -259,3 +277,40 @@ def test_a_flat_file_drives_in_a_namespace_and_its_dump_loads_back(rig, tmp_path
 
     assert set(re.findall(r"Set parameter (\S+) successful", loaded)) >= PARAMETERS.keys()
     assert dump(rig, tmp_path / "after.yaml") == dumped
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_the_nodes_end_with_a_zero_when_launch_is_killed(rig, install, params, number):
+    install("joy", joy_node=JOY_NODE)
+    prefix = {"launch-prefix": "env SDL_JOYSTICK_HIDAPI=prefixed", "launch-prefix-filter": "joy"}
+    launch(rig, "teleop", config_filepath=params, mode="fixed", **prefix)
+    rig.connect().until(lambda: "False prefixed" in rig.log)
+    nodes = psutil.Process(rig.process.pid).children()
+
+    def running():
+        for node in nodes:
+            with suppress(psutil.NoSuchProcess):
+                if node.status() != psutil.STATUS_ZOMBIE:
+                    yield node
+
+    try:
+        assert ["SDL_JOYSTICK_HIDAPI" in node.environ() for node in nodes].count(True) == 1
+        assert "[beat_node-1]" in rig.log
+        assert any(rig.drive([0, 1]))
+        rig.process.send_signal(number)
+        rig.until(lambda: not any(running()), lambda: rig.send([0, 1]), timeout=20)
+    finally:
+        for node in running():
+            node.kill()
+    rig.until(lambda: not any(rig.commands[-1]), timeout=5)
+
+
+def test_a_second_include_takes_the_parents_values_and_not_the_firsts(rig, params, tmp_path):
+    (tmp_path / "two.launch.yaml").write_text(TWO_INCLUDES)
+
+    launch(rig, tmp_path / "two.launch.yaml", file_1=params, odom_topic="wheels", joy_node="false")
+
+    rig.until(lambda: rig.node.count_publishers("first/fast"))
+    assert "joy_vel:=fast is not used, since it was passed to an earlier include" in rig.log
+    assert rig.connect().drive([0, 1], [0, 0, 1, 0, 0, 0])[0] == pytest.approx(0.7)
+    assert rig.node.count_subscribers("wheels") == 1

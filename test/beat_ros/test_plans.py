@@ -100,6 +100,15 @@ def test_a_parents_own_arguments_do_not_set_our_parameters():
     assert "data_dir:=/maps is not used" in warning
 
 
+def test_a_passed_preset_beats_an_inherited_file(params):
+    visible = {"config_filepath": str(params), "joy_config": "xbox"}
+
+    given, (warning,) = chosen(plans.TELEOP, visible, ["joy_config"], included=True)
+
+    assert plans.teleop(given)[0].files[0].endswith("xbox.config.yaml")
+    assert f"config_filepath:={params} is not used" in warning
+
+
 def test_a_simulation_does_not_take_its_parents_namespace_or_map():
     parents = {"namespace": "r1", "ros_namespace": "/r1", "map": "office.yaml"}
 
