@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import math
 import operator
+import re
 import reprlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -106,31 +107,49 @@ def _rows(
     present = [name for name in (*REQUIRED, *OPTIONAL) if name in header]
     pick = operator.itemgetter(*map(header.index, present))
     absent = [(i, OPTIONAL[n]) for i, n in enumerate(OPTIONAL, len(REQUIRED)) if n not in header]
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     misshapen = ""  # an error, unless it is the last row
-    try:
-        for cells in reader:
-            if not "".join(cells).strip():
-                continue
-            if misshapen:
-                raise BeatError(misshapen)
-            line = above + reader.line_num
-            if len(cells) < len(header) or "".join(cells[len(header) :]).strip():
-                misshapen = (
-                    f"{path}, line {line}: {len(cells)} cells under {len(header)} column names"
-                )
-                continue
-            try:
-                row = list(map(float, pick(cells)))
-            except ValueError:
-                row = _as_typed(pick(cells), present, f"{path}, line {line}")
-            for index, default in absent:
-                row.insert(index, default)
-            yield line, row
-    except csv.Error as error:
-        raise BeatError(f"{path}, line {above + reader.line_num}: {error}") from None
+    for line, cells in _cells(lines, above, delimiter, path):
+        if not "".join(cells).strip():
+            continue
+        if misshapen:
+            raise BeatError(misshapen)
+        if len(cells) < len(header) or "".join(cells[len(header) :]).strip():
+            misshapen = f"{path}, line {line}: {len(cells)} cells under {len(header)} column names"
+            continue
+        try:
+            row = list(map(float, pick(cells)))
+        except ValueError:
+            row = _as_typed(pick(cells), present, f"{path}, line {line}")
+        for index, default in absent:
+            row.insert(index, default)
+        yield line, row
     if misshapen:
         warnings.append(f"{misshapen}: the log is truncated, and is read up to there")
+
+
+def _cells(
+    lines: Iterator[str], number: int, delimiter: str, path: Path
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row's line number and cells. A quoted cell may span lines, but never a row."""
+    closing = re.compile(rf'((?:[^"]|"")*)" *(?:{re.escape(delimiter)}|\s*$)')
+    in_quotes = False  # the reader asks for a second line of one row only inside quotes
+
+    def with_quotes_closed() -> Iterator[str]:
+        nonlocal number, in_quotes
+        for line in lines:
+            if in_quotes:
+                quoted = found[1] if (found := closing.match(line)) else line
+                if quoted.count(delimiter) >= len(REQUIRED) - 1:
+                    yield '"\n'
+            number, in_quotes = number + 1, True
+            yield line
+
+    try:
+        for cells in csv.reader(with_quotes_closed(), delimiter=delimiter, skipinitialspace=True):
+            in_quotes = False
+            yield number, cells
+    except csv.Error as error:
+        raise BeatError(f"{path}, line {number}: {error}") from None
 
 
 def _as_typed(cells: Sequence[str], names: Sequence[str], place: str) -> list[float]:

@@ -14,6 +14,7 @@ from rosbags.rosbag1.reader import Header, RecordType, normalize
 from rosbags.rosbag2.storage_mcap import read_string
 from rosbags.typesys.msg import normalize_msgtype
 
+from beat_tools.logs.pages import rows_in_pages
 from beat_tools.logs.records import Data, Framed, Record, Topic, lost
 
 MOST_ROWS = 2**32  # how far past damage in a database a readable row is sought
@@ -126,7 +127,7 @@ class Database:
     """A db3 file. Only messages of the given types are fetched, since others may be large."""
 
     def __init__(self, path: Path, types: Collection[str], *, is_copy: bool) -> None:
-        self._name, self._types = path.name, types
+        self._path, self._name, self._types = path, path.name, types
         # Unless it is told that the file is immutable, SQLite writes to it and beside it.
         self._address = path.absolute().as_uri() + ("" if is_copy else "?immutable=1")
 
@@ -165,4 +166,15 @@ class Database:
             except (sqlite3.DatabaseError, UnicodeError):
                 skip += 1 + skip // 32
         if skip:
-            yield lost(f"{self._name} is truncated or damaged from message {last + 1} on")
+            yield from self._rest(topics, last)
+
+    def _rest(self, topics: dict[int, Topic], last: int) -> Iterator[Record]:
+        """Yield the messages that the file holds after the last that SQLite could give."""
+        for row, key, t, raw in rows_in_pages(self._path):
+            if row > last:
+                if row > last + 1:
+                    yield lost(f"{row - last - 1} messages of {self._name} cannot be read")
+                last = row
+                if key in topics:
+                    yield topics[key], t, raw
+        yield lost(f"{self._name} is truncated or damaged from message {last + 1} on")

@@ -13,6 +13,7 @@ from drives import crashing, scripted
 pytest.importorskip("rosbags")
 from bag_files import START, STORAGES, data_file, messages_of, write
 
+from beat_tools.logs.formats import Database
 from beat_tools.logs.writing import write_bag, write_csv
 
 ROWS = scripted(crashing, 36, rate=20).round(4)
@@ -76,6 +77,24 @@ def test_a_truncated_bag_gives_what_is_readable_and_says_so(replay, tmp_path, st
 
     assert 6 < result["duration"] < 33
     assert re.search(rf"after {result['duration']:.1f} s, [^']*truncated", str(result["warnings"]))
+
+
+def test_a_long_db3_gives_every_row_before_a_cut(tmp_path):
+    file = data_file(write(tmp_path, MESSAGES[:2], "db3"))
+    with closing(sqlite3.connect(file)) as bag, bag:
+        bag.execute("DELETE FROM messages")
+        rows = [(n, 1 + n % 2, n << 40, b"<%d>" % n + bytes(n % 900)) for n in range(1, 12_000)]
+        bag.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", rows)
+    data, types = file.read_bytes(), {"sensor_msgs/msg/Joy", "nav_msgs/msg/Odometry"}
+    for share in (0.05, 0.3, 0.5, 0.66, 0.9):
+        cut = data[: int(len(data) * share) // 4096 * 4096]
+        file.write_bytes(cut)
+
+        *read, loss = Database(file, types, is_copy=False)
+
+        held = max(map(int, re.findall(rb"<(\d+)>\0", cut)))
+        assert [record[1:] for record in read] == [row[2:] for row in rows[:held]], share
+        assert f"from message {held + 1} on" in loss[2].decode()
 
 
 @pytest.mark.parametrize("byte", [b"\0", b"\xff"])

@@ -38,6 +38,9 @@ RESAVED = {
     "empty rows": lambda text: text.replace("\n", "\n\n,,,,,,,\n  \n", 5),
     "another order": lines(lambda line: ",".join(line.split(",")[::-1])),
     "quotes": lines(lambda line: '"' + line.replace(",", '", "') + '"'),
+    "notes of two lines, first": lines(
+        lambda line: f'"a, b\nc",{line}'.replace('"a, b\nc",t', "n,t")
+    ),
     "more columns": lines(lambda line: f"note,{line},"),
 }
 
@@ -75,6 +78,23 @@ def test_a_bad_csv_gets_one_line_that_names_the_cause(beat, params, log, damage,
     log.write_text(damage(log.read_text()), encoding="latin-1")
 
     assert re.search(cause, beat.refuses("replay", log, "--params", params))
+
+
+@pytest.mark.parametrize(
+    "notes", [{600: '"oops'}, {5: '"oops', 400: '"again', 600: '6"'}, {5: '"two,\n\nlines"'}]
+)
+def test_a_quote_in_a_note_swallows_no_row(replay, log, notes):
+    clean, rows = replay(log), log.read_text().splitlines()
+
+    log.write_text("".join(f"{row},{notes.get(n, 'note')}\n" for n, row in enumerate(rows)))
+
+    assert replay(log) == clean
+
+
+def test_an_open_quote_that_takes_a_rows_numbers_is_refused_with_its_line(beat, params, log):
+    log.write_text(log.read_text().replace("\n30.0000,", '\n"30.0000,'))
+
+    assert "line 602: 1 cells under 8" in beat.refuses("replay", log, "--params", params)
 
 
 def test_a_truncated_csv_gives_what_is_readable_and_says_so(replay, beat, log):
