@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 from collections.abc import Mapping
@@ -231,4 +232,13 @@ class Settings:
                 found.append(f"{scale} is set but {axis} is not, so it does nothing")
         if self["operator"] and not self["data_dir"]:
             found.append("operator is set but data_dir is not, so no profile is read or kept")
-        return found
+        return found + self._shared_buttons()
+
+    def _shared_buttons(self) -> list[str]:
+        ours = [name for name in PARAMETERS if name.endswith("_button") and name not in STOCK]
+        driving = BUTTONS[:2] if self["require_enable_button"] else BUTTONS[1:2]
+        return [
+            f"{one} and {other} are both button {self[one]}, so one press does both"
+            for one, other in (*itertools.product(ours, driving), *itertools.combinations(ours, 2))
+            if self[one] == self[other] >= 0
+        ]

@@ -222,6 +222,21 @@ def test_a_value_that_can_have_no_effect_is_warned_of(read, more, said):
     assert said in warning
 
 
+@pytest.mark.parametrize(
+    ("more", "shared"),
+    [
+        ("level_up_button: 5", ["level_up_button and enable_button"]),
+        ("reset_button: 0\nenable_turbo_button: 0", ["reset_button and enable_turbo_button"]),
+        ("level_down_button: 2\nhold_button: 2", ["level_down_button and hold_button"]),
+        ("hold_button: 5\nrequire_enable_button: false", []),
+    ],
+)
+def test_a_button_with_two_jobs_is_warned_of(read, more, shared):
+    warnings = read(f"axis_linear: 1\n{more}").settings.warnings()
+
+    assert [warning.partition(" are both")[0] for warning in warnings] == shared
+
+
 def aliases(depth):
     return "a0: &a0 [1, 2]\n" + "".join(
         f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(depth)
