@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
+import itertools
 import os
 import re
 import shutil
@@ -127,14 +128,21 @@ class Store:
 
     def forget(self, operator: str) -> bool:
         """Delete all that is theirs, and every model, since those hold their counts."""
-        if not os.path.lexists(self._folder(operator)):
+        # A file that was copied by hand may be in any folder.
+        read = itertools.chain(
+            ((p, self._read(p, SavedProfile)) for p in self.path.glob("operators/*/profile.npz")),
+            ((p, self._read(p, Drive)) for p in self.drive_files()),
+        )
+        theirs = [path for path, found in read if found and found.operator == operator]
+        theirs += filter(os.path.lexists, [self._folder(operator)])
+        if not theirs:
             return False
         with self.locked():
-            for path in (*(self.path / "models").iterdir(), self._folder(operator)):
+            for path in (*(self.path / "models").iterdir(), *theirs):
                 if path.is_dir() and not path.is_symlink():
                     shutil.rmtree(path)
                 else:
-                    path.unlink()
+                    path.unlink(missing_ok=True)
         return True
 
     def tidy(self) -> None:

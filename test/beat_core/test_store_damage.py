@@ -242,6 +242,15 @@ def test_an_operator_with_a_damaged_profile_is_listed_shown_and_forgotten(beat, 
     assert not path.parent.exists()
 
 
+@pytest.mark.parametrize("copy", [shutil.copytree, shutil.move])
+def test_forgetting_reaches_a_folder_of_another_name(store, copy):
+    copy(store.drive_files("ada")[0].parents[1], store.path / "operators" / "copy")
+
+    assert store.forget("ada")
+
+    assert list(store.path.rglob("*.npz")) == store.drive_files("bob") != []
+
+
 def test_a_killed_writers_file_is_cleared_and_a_live_writers_is_not(beat, store):
     profile, drives = next(store.path.rglob("profile.npz")), store.drive_files()[0].parent
     for folder in (profile.parent, drives, store.path / "models"):
