@@ -33,6 +33,15 @@ try:
 except BaseException:
     pass
 """
+# Waits for beat_node, since Python prints a traceback if it is interrupted while it starts.
+DYING_JOY_NODE = f"""#!{sys.executable}
+import rclpy, sys, time
+rclpy.init()
+node = rclpy.create_node("joy_node")
+while not node.count_subscribers("joy"):
+    time.sleep(0.02)
+sys.exit(1)
+"""
 PARENT = """
 launch:
 - arg: {name: namespace}
@@ -221,7 +230,7 @@ def test_a_missing_package_leaves_none_of_the_parents_processes(rig, parent):
 
 @pytest.mark.parametrize(
     ("joy_node", "arguments", "dead"),
-    [(JOY_NODE, {"mux_topic": "no topic"}, "beat_node"), ("#!/bin/sh\nexit 1", {}, "joy_node")],
+    [(JOY_NODE, {"mux_topic": "no topic"}, "beat_node"), (DYING_JOY_NODE, {}, "joy_node")],
     ids=["beat_node", "joy_node"],
 )
 def test_a_node_that_dies_at_start_up_takes_the_other_with_it(
