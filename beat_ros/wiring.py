@@ -132,6 +132,12 @@ class Wiring:
             )
         elif ODOMETRY_WAIT < now - core.odom_at < math.inf:
             yield f"odometry on {self._odom} has stopped, so the level holds: restart its source"
+        elif adapter.odometry_is_useless:
+            yield (
+                f"odometry on {self._odom} has never shown the robot moving, so driving with no "
+                "adaptation, as with no odometry: check that the base is enabled, and that the "
+                "odometry is live and finite"
+            )
         elif adapter.problem:
             yield adapter.problem
         if adapter.motion.uses_pose:

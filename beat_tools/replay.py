@@ -12,6 +12,7 @@ from beat_core.errors import BeatError
 from beat_core.robot import tally
 from beat_core.robot.adaptation import options_of
 from beat_core.robot.adapter import Change, Listener, RobotAdapter
+from beat_core.robot.discretiser import Window
 from beat_core.robot.limits import Limits
 from beat_core.robot.model import Model
 from beat_core.robot.settings import AXES, GAME, SCALES, YAW, Settings, X
@@ -30,7 +31,7 @@ class Replay(Listener):
         self.changes: list[Change] = []
         self.events: list[tuple[float, str]] = []
         self.drives: list[Floats] = []
-        self.duration = 0.0
+        self.duration = self._driven = 0.0
         self.warnings: list[str] = []
 
     def on_change(self, change: Change) -> None:
@@ -40,6 +41,10 @@ class Replay(Listener):
     def on_event(self, t: float, what: str) -> None:
         """Keep it."""
         self.events.append((t, what))
+
+    def on_window(self, _t: float, window: Window) -> None:
+        """Count the driving, even if it is only turning on the spot."""
+        self._driven += window.driven
 
     def on_drive_end(self, counts: Floats) -> None:
         """Keep it."""
@@ -53,7 +58,8 @@ class Replay(Listener):
     @property
     def level(self) -> float | None:
         """The level that the adapter would choose; None if it could judge no driving."""
-        judged = self.counts[:, tally.SECONDS].any() or self.events
+        sound = self._driven and self.adapter.motion.has_heard and not self.adapter.problems
+        judged = sound or self.counts[:, tally.SECONDS].any() or self.events
         return self.adapter.level if judged else None
 
     def run(self, through: Sink | None = None) -> None:

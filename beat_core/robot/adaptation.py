@@ -106,7 +106,7 @@ class Adaptation(Listener):
         if self.settings["mode"] == "train" and window.level == nearest_level(wanted):
             self._trained += window.seconds
         self._driven |= bool(window.seconds)
-        self._since_checkpoint += window.seconds
+        self._since_checkpoint += window.driven
         if self._since_checkpoint >= CHECKPOINT_EVERY:
             self._keep(self.adapter.counts, finished=False)
 

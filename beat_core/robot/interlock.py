@@ -11,6 +11,7 @@ CENTRED = 0.05  # a resting stick reads less than this
 BACKLOG_GAP = 0.008  # messages closer than this, in seconds, were queued...
 BACKLOG_FOR = 0.15  # ...if they come this soon after a silence
 RESTS_FOR = 2.0  # seconds at full scale, with enable not held, that show an axis to be a trigger
+SETTLES_FOR = 0.5  # seconds at the centre that show it to be a stick; a squeeze passes through
 
 
 class Interlock:
@@ -28,6 +29,7 @@ class Interlock:
         self.rested: list[int] = []
         self._axes_seen = 0
         self._pegged: list[int] = []
+        self._suspects: dict[int, float] = {}  # axes once pegged, and when each was last off centre
         self._at_rim_since: dict[int, float] = {}
         self._silent = self._needs_centre = False
         self._back_at = -math.inf
@@ -54,13 +56,23 @@ class Interlock:
         self, now: float, axes: Sequence[float], mapped: Iterable[tuple[int, int]], *, idle: bool
     ) -> None:
         """Peg an axis that rests at full scale while the operator does not ask to drive."""
+        if self._pegged or self._suspects:
+            self._follow_suspects(now, axes)
         if idle or self._at_rim_since:
             at_rim = (i for _, i in mapped if i < len(axes) and abs(axes[i]) == 1)
             since = {i: self._at_rim_since.get(i, now) for i in at_rim if i not in self._pegged}
-            rested = [i for i in since if now - since[i] >= RESTS_FOR]
+            rested = [
+                i for i in since if now - since[i] >= RESTS_FOR or (idle and i in self._suspects)
+            ]
             self._pegged += rested
             self.rested += rested
             self._at_rim_since = since if idle else {}
+
+    def _follow_suspects(self, now: float, axes: Sequence[float]) -> None:
+        """Keep an axis that was pegged under suspicion, until it has stayed at the centre."""
+        last = dict.fromkeys(self._pegged, now) | self._suspects
+        last |= {i: now for i in last if i >= len(axes) or abs(axes[i]) > CENTRED}
+        self._suspects = {i: at for i, at in last.items() if now - at < SETTLES_FOR}
 
     def pegged(self, axes: Sequence[float]) -> list[int]:
         """Return the axes that began or rested at full scale, as a trigger does, until centred."""

@@ -40,6 +40,7 @@ class MotionMonitor:
 
     Attributes:
         velocity: Forward and leftward, in m/s.
+        has_heard: Whether any odometry has come.
         doubt: Why odometry could hide a collision now, as a cause from `sight`.
     """
 
@@ -47,7 +48,7 @@ class MotionMonitor:
         self.velocity = self._last_velocity = (0.0, 0.0)
         self.doubt = sight.NO_DOUBT
         self._max_speed, self._fastest = max_speed, 3 * max_speed + 0.5
-        self._heard = self._jumped = self._twist_works = self._pose_works = False
+        self.has_heard = self._jumped = self._twist_works = self._pose_works = False
         self._twist = self._sampled_twist = (-math.inf, 0.0, 0.0)  # time, forward and leftward
         self._pose = (-math.inf, 0.0, 0.0, 0.0)
         self._omega = math.nan
@@ -69,7 +70,7 @@ class MotionMonitor:
         self, t: float, x: float, y: float, yaw: float, v: float, omega: float, lateral: float
     ) -> None:
         """Take in a message, and keep those parts of it that are possible."""
-        self._heard, self._omega = True, omega
+        self.has_heard, self._omega = True, omega
         if abs(v) < self._fastest:
             self._twist = (t, v, lateral if abs(lateral) < self._fastest else 0.0)
         if abs(x) + abs(y) + abs(yaw) < FARTHEST:
@@ -78,7 +79,7 @@ class MotionMonitor:
     def forget_times(self) -> None:
         """Drop the latest message, because the clock has been set back."""
         self._twist, self._pose = (-math.inf, 0.0, 0.0), (-math.inf, 0.0, 0.0, 0.0)
-        self._heard = False
+        self.has_heard = False
 
     def tick(self, now: float) -> bool:
         """Sample the latest message, and say whether `velocity` can be trusted."""
@@ -96,7 +97,7 @@ class MotionMonitor:
         self.doubt = (
             sight.ODOMETRY_GAP if self._skipped else sight.ODOMETRY_FROZEN * (self._frozen > 0)
         )
-        if (age > LATE_AFTER and self._heard) or (uses_pose and self._jumped):
+        if (age > LATE_AFTER and self.has_heard) or (uses_pose and self._jumped):
             self.doubt = sight.ODOMETRY_GAP
         self._distrust -= self._distrust > 0
         self._frozen -= self._frozen > 0

@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -270,6 +271,15 @@ def test_an_axis_that_rests_at_full_scale_before_enable_is_a_trigger_until_centr
     assert [pad.hold(0, 0.05)[0], pad.hold(1.0, 0.05)[0], pad.core.teleop.problems] == [0, 2, []]
 
 
+@pytest.mark.parametrize(("centred_for", "speed"), [(0.1, 0), (1, 2)])
+def test_a_squeeze_does_not_clear_a_trigger_but_a_rest_at_the_centre_does(centred_for, speed):
+    pad, idle = Pad(), (0, 0, 0, 0)
+    for value, seconds in ((1, 1), (0, 0.1), (-1, 0.3), (0, centred_for), (1, 0.5)):
+        pad.hold(value, seconds, idle)
+
+    assert set(pad.hold(1.0, 1)) == {speed}
+
+
 def follow(pad, seconds, forward=0.9, *, joy=True):
     """Drive a base that does exactly as it is told, and hits nothing."""
     for n in range(round(seconds * 20)):
@@ -355,6 +365,24 @@ def test_when_blind_only_someone_unknown_goes_to_the_fixed_sensitivity(odometry,
         pad.send([0.01 * (n % 2), 0.9])
 
     assert pad.core.teleop.target == level
+
+
+def test_collisions_are_saved_each_minute_even_when_no_time_counts_as_safe():
+    kept = []
+    memory = SimpleNamespace(
+        keep_profile=lambda *_: kept.append("profile"),
+        keep_drive=lambda *_, **__: kept.append("drive"),
+    )
+    pad, base = Pad(), Settings().changed(BASE)
+    chosen = base.changed({"operator": "ada", "data_dir": "store"})
+    pad.core = Supervisor(chosen, memory, print, print, read_files(base, None))
+
+    for n in range(70 * 20):
+        pad.core.odom(pad.now, pad.now, 0, 0, 0, 0, 0, 0)
+        pad.core.collision(pad.now, touching=n % 300 == 100)
+        pad.send([0.01 * (n % 2), 0.9])
+
+    assert kept == ["profile", "drive"]
 
 
 def test_buttons_step_hold_release_and_reset():

@@ -76,6 +76,16 @@ def test_frozen_input_does_not_keep_raising_the_level(rig):
     assert float(status["level"]) <= 0.8
 
 
+def test_odometry_that_never_moves_is_treated_as_none_and_that_is_said(rig):
+    rows = from_rest(scripted(lambda _: (0.9, 0.0), 13, rate=10))
+
+    rig.start({**ADAPT, "fixed_sensitivity": 0.9}).play(rows)
+
+    status = rig.fresh_status()
+    assert (float(status["level"]), float(status["adapter_level"])) == (0.9, START)
+    assert "has never shown the robot moving" in status["message"]
+
+
 def test_a_dead_twist_is_reported_and_is_no_stall(rig):
     rows = from_rest(scripted(lambda _: (0.17, 0.2), 10, rate=20))
     rows[:, 6] = 1e-12

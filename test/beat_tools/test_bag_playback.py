@@ -128,6 +128,7 @@ def test_stops_under_the_stop_topic_are_not_collisions(replay, options, settings
 
     assert (blamed["events"], excused["events"]) == (8, 0)
     assert excused["sensitivity"] > blamed["sensitivity"]
+    assert any("8 s are left out, as the mux or stop" in said for said in excused["warnings"])
 
 
 @pytest.mark.parametrize("scale", [1.0, 0.7])
