@@ -84,3 +84,29 @@ class Watched(Listener):
 
     def on_drive_end(self, counts):
         self.drives.append(counts)
+
+
+def changed(rows, columns, value, when=slice(None)):
+    rows[np.ix_(np.arange(len(rows))[when], columns)] = value
+    return rows
+
+
+def frozen(rows, columns, when):
+    """Repeat the last good values at these moments."""
+    latest = np.maximum.accumulate(np.where(when, 0, np.arange(len(rows))))
+    rows[:, columns] = rows[latest][:, columns]
+    return rows
+
+
+def late(rows, columns, seconds):
+    rows[:, columns] = rows[np.maximum(np.arange(len(rows)) - round(seconds * RATE), 0)][:, columns]
+    return rows
+
+
+def clean(seconds=180, cap=math.inf):
+    t = np.arange(seconds * RATE) / RATE
+    return moved(t, 0.95 + 0.05 * np.sin(2 * t), 0.1 * np.sin(t), 1.2, cap=cap)
+
+
+WALLS = Walls()
+TIMES = WALLS.rows()[:, T]

@@ -47,7 +47,7 @@ class MotionMonitor:
     def __init__(self, max_speed: float) -> None:
         self.velocity = self._last_velocity = (0.0, 0.0)
         self.doubt = sight.NO_DOUBT
-        self._max_speed, self._fastest = max_speed, 3 * max_speed + 0.5
+        self._max_speed, self._fastest = max_speed, 10 * max_speed + 1  # turbo can be 5 times
         self.has_heard = self._jumped = self._twist_works = self._pose_works = False
         self._twist = self._sampled_twist = (-math.inf, 0.0, 0.0)  # time, forward and leftward
         self._pose = (-math.inf, 0.0, 0.0, 0.0)

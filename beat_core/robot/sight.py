@@ -6,7 +6,7 @@ shows the robot keeping up with the command, since only then would a stop stand 
 
 That alone is not enough, because sensors tend to fail at the very moment of a hit. So any moment
 that may have hidden a collision, called a doubt, also disqualifies the driving that follows it.
-A fault that hides a hit every half minute thus leaves no safe time at all, whatever its cause.
+A fault that raises a doubt at a hit every half minute thus leaves no safe time at all.
 """
 
 from __future__ import annotations
