@@ -21,7 +21,9 @@ def isolated(environment: Mapping[str, str], pid: int) -> dict[str, str]:
     return variables
 
 
-def without_shared_memory() -> dict[str, str]:
-    """Return the variables that make Fast DDS use loopback UDP alone. The profile says why."""
-    names = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # versions 2 and 3
-    return dict.fromkeys(names, str(shipped("simulation_dds.xml")))
+def without_shared_memory(environment: Mapping[str, str]) -> dict[str, str]:
+    """Return the variable that makes Fast DDS use loopback UDP alone. The profile says why."""
+    # Kilted renamed it, and warns of the old name. With no ROS sourced, the wheels are Jazzy's.
+    is_old = environment.get("ROS_DISTRO", "jazzy") in ("humble", "iron", "jazzy")
+    name = "FASTRTPS_DEFAULT_PROFILES_FILE" if is_old else "FASTDDS_DEFAULT_PROFILES_FILE"
+    return {name: str(shipped("simulation_dds.xml"))}

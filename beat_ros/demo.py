@@ -86,7 +86,7 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
 def main() -> None:
     """Play five episodes, and end."""
     arguments = _arguments()
-    os.environ.update(isolated(os.environ, os.getpid()) | without_shared_memory())
+    os.environ.update(isolated(os.environ, os.getpid()) | without_shared_memory(os.environ))
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 from beat_core.isolation import isolated, without_shared_memory
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
-os.environ.update(isolated(os.environ, os.getpid()) | without_shared_memory())
+os.environ.update(isolated(os.environ, os.getpid()) | without_shared_memory(os.environ))
 
 settings.register_profile(
     "seeded",

@@ -118,22 +118,22 @@ def test_a_frozen_stick_is_named_and_clears(rig):
     assert is_ok(rig)
 
 
-def test_odometry_that_shows_nothing_is_named_and_a_ruined_store_stops_nothing(rig, tmp_path):
+def test_a_base_that_lags_far_behind_is_named_and_a_ruined_store_stops_nothing(rig, tmp_path):
     store = Store(tmp_path / "store", print)
     store.save_profile(SavedProfile("ada", 1e9, Profile.of(RobotAdapter(starter()).policy)))
     store.install(starter(), starter())
     for path in store.path.rglob("*.npz"):
         path.write_bytes(path.read_bytes()[:200])
-    rows = scripted(lambda _: (0.9, 0.0), 20, rate=10)
+    rows = scripted(lambda _: (0.9, 0.3), 12, rate=10)
     problem = feed(RobotAdapter(starter()), rows).problem
     values = {"data_dir": str(store.path), "operator": "ada"}
 
     rig.start({**MAPPING, **values, **PLAYED}).play(rows)
 
-    assert problem
+    assert "under half of the commanded speed" in problem
     says(rig, problem, lambda: rig.odom.publish(Odometry()))
     logs(rig, "profile.npz is damaged")
-    assert rig.statuses[-1]["level"] == "1.0"
+    assert rig.statuses[-1]["level"] == "0.71"
 
 
 def test_a_still_clock_and_an_unreadable_profile_are_named_and_clear(rig, tmp_path):
