@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy reads it once, as it is imported
@@ -11,6 +12,8 @@ from hypothesis import HealthCheck, settings
 from beat_core.isolation import isolated, without_shared_memory
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+# A shell starts background jobs with SIGINT ignored, and `ros2 launch` would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.update(isolated(os.environ, os.getpid()) | without_shared_memory(os.environ))
 
 settings.register_profile(
