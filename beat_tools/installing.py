@@ -10,7 +10,7 @@ from pathlib import Path
 VENV = "~/beat-venv"
 # What to install for each optional library.
 PACKAGES = {
-    **dict.fromkeys(("rosbags", "lz4", "backports"), "'rosbags>=0.11.11'"),
+    **dict.fromkeys(("rosbags", "lz4", "backports"), "'rosbags>=0.11.11,<0.12'"),
     **dict.fromkeys(("matplotlib", "jinja2"), "matplotlib jinja2"),
     **dict.fromkeys(("quantecon", "psutil"), "quantecon psutil"),
     "pygame": "pygame-ce",

@@ -98,7 +98,7 @@ class Bag:
         return kept if room > 0 else None
 
     def _files(self) -> list[Path]:
-        """Return the files that the folder's metadata lists, or else those that it holds."""
+        """Return the files that the folder's metadata lists, and then any others that it holds."""
         found = {
             file.name.removesuffix(".zstd"): file
             for pattern in ("*.db3.zstd", "*.mcap.zstd", "*.db3", "*.mcap")
