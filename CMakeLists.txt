@@ -31,8 +31,9 @@ function(install_entry_point name module destination)
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/bin/${name} DESTINATION ${destination})
 endfunction()
 
-foreach(node beat_node game_node sim_joystick sim_robot)
-  install_entry_point(${node} beat_ros.${node} lib/${PROJECT_NAME})
+install_entry_point(beat_node beat_ros.node.beat_node lib/${PROJECT_NAME})
+foreach(node game_node sim_joystick sim_robot)
+  install_entry_point(${node} beat_ros.sim.${node} lib/${PROJECT_NAME})
 endforeach()
 install_entry_point(beat beat_tools.cli bin)
 

@@ -6,23 +6,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from beat_core.beat import Beat
+    from beat_core.bayes.beat import Beat
     from beat_core.errors import BeatError
-    from beat_core.mdp import MDP
+    from beat_core.mdp.problem import MDP
+    from beat_core.mdp.solver import solve
     from beat_core.robot.adapter import RobotAdapter
     from beat_core.robot.model import Model
-    from beat_core.solver import solve
 
 __all__ = ["MDP", "Beat", "BeatError", "Model", "RobotAdapter", "solve"]
 
 # Imported on first use: a robot's node starts without scipy, and `beat --help` without numpy.
 _HOMES = {
-    "MDP": "mdp",
-    "Beat": "beat",
+    "MDP": "mdp.problem",
+    "Beat": "bayes.beat",
     "BeatError": "errors",
     "Model": "robot.model",
     "RobotAdapter": "robot.adapter",
-    "solve": "solver",
+    "solve": "mdp.solver",
 }
 
 

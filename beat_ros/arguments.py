@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from beat_core.errors import BeatError
-from beat_core.robot.layers import EVERY_NODE, Section
-from beat_core.robot.params_file import read_sections
-from beat_core.yaml_files import parse_yaml
+from beat_core.settings.layers import EVERY_NODE, Section
+from beat_core.settings.params_file import read_sections
+from beat_core.settings.yaml_files import parse_yaml
 
 
 def read_value(text: str, source: str) -> object:

@@ -20,12 +20,12 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from beat_core.errors import BeatError, suggestion
-from beat_core.names import SIM_NAMESPACE
-from beat_core.parameters import Parameter, Value
-from beat_core.robot.params_file import Section
+from beat_core.settings.declaration import Parameter, Value
+from beat_core.settings.layers import Section
 from beat_ros import signals
 from beat_ros.arguments import split_arguments
 from beat_ros.console import NO_LOG_FILE, keep_console_style, unblocked_console
+from beat_ros.isolation import SIM_NAMESPACE
 from beat_ros.log import Log
 
 try:

@@ -8,15 +8,15 @@ from importlib import import_module
 from importlib.util import find_spec
 
 
-def _run(name: str) -> None:
+def _run(folder: str, name: str) -> None:
     if find_spec("rclpy") is None:
         fix = "source its setup.bash, or pip install '.[ros]' in a clone"
         sys.stderr.write(f"{name}: this needs ROS 2: {fix}\n")
         sys.exit(2)
-    import_module(f"beat_ros.{name}").main()
+    import_module(f"beat_ros.{folder}.{name}").main()
 
 
-beat_node = partial(_run, "beat_node")
-game_node = partial(_run, "game_node")
-sim_joystick = partial(_run, "sim_joystick")
-sim_robot = partial(_run, "sim_robot")
+beat_node = partial(_run, "node", "beat_node")
+game_node = partial(_run, "sim", "game_node")
+sim_joystick = partial(_run, "sim", "sim_joystick")
+sim_robot = partial(_run, "sim", "sim_robot")

@@ -10,8 +10,11 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from beat_core.errors import BeatError
-from beat_core.names import BALLS, CHAIN_SELECTORS, SELECTORS, TOPIC_ROLES, USERS, topic_option
+from beat_core.game.settings import BALLS, USERS
+from beat_core.names import SELECTORS
+from beat_tools.experiments import CHAIN_SELECTORS
 from beat_tools.installing import advice
+from beat_tools.logs.roles import TOPIC_ROLES, topic_option
 
 
 class _Parser(argparse.ArgumentParser):

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from beat_core.estimates import Progress
+from beat_core.bayes.estimates import Progress
 
 Job = tuple[Any, ...]  # a function, then its arguments
 

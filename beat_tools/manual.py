@@ -6,8 +6,8 @@ import json
 from collections.abc import Mapping
 
 from beat_core.game.settings import GAME_PILOT
-from beat_core.parameters import Parameter
-from beat_core.robot.settings import PARAMETERS
+from beat_core.settings.declaration import Parameter
+from beat_core.settings.parameters import PARAMETERS
 
 
 def parameter_table(parameters: Mapping[str, Parameter]) -> str:

@@ -9,14 +9,14 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.errors import BeatError
-from beat_core.robot import tally
+from beat_core.robot import counting
 from beat_core.robot.adaptation import options_of
 from beat_core.robot.adapter import Change, Listener, RobotAdapter
-from beat_core.robot.discretiser import Window
-from beat_core.robot.limits import Limits
 from beat_core.robot.model import Model
-from beat_core.robot.settings import AXES, GAME, SCALES, YAW, Settings, X
-from beat_tools.logs import read_log
+from beat_core.robot.observer.discretiser import Window
+from beat_core.settings.limits import Limits
+from beat_core.settings.parameters import AXES, GAME, SCALES, YAW, Settings, X
+from beat_tools.logs.reading import read_log
 from beat_tools.logs.source import Sink, Source
 
 NO_LEVEL = "No driving could be judged in this log, so no level is offered."
@@ -53,13 +53,13 @@ class Replay(Listener):
     @property
     def counts(self) -> Floats:
         """The tally of the whole log."""
-        return sum(self.drives, np.zeros(tally.SHAPE))
+        return sum(self.drives, np.zeros(counting.SHAPE))
 
     @property
     def level(self) -> float | None:
         """The level that the adapter would choose; None if it could judge no driving."""
         sound = self._driven and self.adapter.motion.has_heard and not self.adapter.problems
-        judged = sound or self.counts[:, tally.SECONDS].any() or self.events
+        judged = sound or self.counts[:, counting.SECONDS].any() or self.events
         return self.adapter.level if judged else None
 
     def run(self, through: Sink | None = None) -> None:

@@ -12,10 +12,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from beat_core.arrays import Floats
-from beat_core.robot import tally
+from beat_core.robot import counting
 from beat_core.robot.adapter import RobotAdapter
-from beat_core.robot.limits import LEVELS
 from beat_core.robot.model import Model
+from beat_core.settings.limits import LEVELS
 from beat_tools.logs.source import Source
 from beat_tools.replay import NO_LEVEL, Replay
 
@@ -74,8 +74,8 @@ def page(source: Source, model: Model) -> tuple[str, list[str]]:
     total = replay.counts.sum(axis=0)
     facts = {
         "Recorded": _clock(replay.duration),
-        "Driving": _clock(total[tally.SECONDS]),
-        "Distance": f"{total[tally.METRES]:.0f} m",
+        "Driving": _clock(total[counting.SECONDS]),
+        "Distance": f"{total[counting.METRES]:.0f} m",
         "Stalls and bumper hits" if adapter.has_bumper else "Stalls": adapter.events,
         "Changes of level": adapter.changes,
         "Limits": f"{model.limits}{' (assumed)' * source.guessed}",
@@ -111,7 +111,7 @@ def _clock(seconds: float) -> str:
 
 
 def _verdict(counts: Floats, adapter: RobotAdapter) -> str:
-    seconds, chosen = counts[:, tally.SECONDS], adapter.level
+    seconds, chosen = counts[:, counting.SECONDS], adapter.level
     if seconds.sum() < ENOUGH_DRIVING:
         return (
             f"Only {seconds.sum():.0f} s of driving: too little to judge. "

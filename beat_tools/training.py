@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from beat_core.arrays import Floats
+from beat_core.bayes.estimates import Estimate, Progress, silent
 from beat_core.errors import BeatError
-from beat_core.estimates import Estimate, Progress, silent
-from beat_core.robot import tally
-from beat_core.robot.learning import SHORTEST_DRIVE, advantage, refine
-from beat_core.robot.limits import LEVELS, Limits
+from beat_core.robot import counting
 from beat_core.robot.model import Model
+from beat_core.settings.limits import LEVELS, Limits
+from beat_core.store.refit import SHORTEST_DRIVE, advantage, refine
 from beat_tools.jobs import run_jobs
 from beat_tools.logs.source import Source
 from beat_tools.replay import Replay
@@ -33,7 +33,7 @@ def read_drives(
     replays = run_jobs(work, jobs, silent if alone else progress)
     drives = [counts for found, _ in replays for counts in found]
     distinct = {counts.tobytes(): counts for counts in drives}
-    usable = [c for c in distinct.values() if c[:, tally.SECONDS].sum() >= SHORTEST_DRIVE]
+    usable = [c for c in distinct.values() if c[:, counting.SECONDS].sum() >= SHORTEST_DRIVE]
     warnings = [warning for _, said in replays for warning in said]
     if not usable:
         why = "".join(f"; {warning}" for warning in warnings[:2])
@@ -71,7 +71,7 @@ def left_out_gain(base: Model, drives: Sequence[Floats]) -> Estimate | None:
 def coverage(drives: Sequence[Floats]) -> list[str]:
     """Say what the drives do and do not cover."""
     total = np.sum(drives, axis=0)
-    seconds, collisions = total[:, tally.SECONDS], total[:, tally.COLLISIONS].sum()
+    seconds, collisions = total[:, counting.SECONDS], total[:, counting.COLLISIONS].sum()
     covered = [
         f"{z:g} ({s / 60:.0f} min)" for z, s in zip(LEVELS, seconds, strict=True) if s >= COVERED
     ]
@@ -96,7 +96,7 @@ def simulate_starters(
     robots: Sequence[Limits], seed: int, jobs: int, progress: Progress
 ) -> list[Model]:
     """Return a starter for each robot."""
-    from beat_core.robot.starter import OPERATORS, make_starter, training_tallies
+    from beat_core.sim.starter import OPERATORS, make_starter, training_tallies
 
     work = [
         (training_tallies, limits, np.random.default_rng([seed, shard]), OPERATORS // SHARDS)

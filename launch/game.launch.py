@@ -1,6 +1,6 @@
 """The ball game, with a simulated or a real joystick."""
 
-from beat_ros import launching, plans
+from beat_ros.launch import launching, plans
 from launch import LaunchDescription
 
 

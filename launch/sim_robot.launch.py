@@ -1,6 +1,6 @@
 """A simulated robot, with a simulated or a real joystick."""
 
-from beat_ros import launching, plans
+from beat_ros.launch import launching, plans
 from launch import LaunchDescription
 
 

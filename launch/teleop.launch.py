@@ -1,6 +1,6 @@
 """A real robot: joy_node and beat_node."""
 
-from beat_ros import launching, plans
+from beat_ros.launch import launching, plans
 from launch import LaunchDescription
 
 

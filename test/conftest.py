@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
-from beat_core.isolation import isolated, without_shared_memory
+from beat_ros.isolation import isolated, without_shared_memory
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 # A shell starts background jobs with SIGINT ignored, and `ros2 launch` would inherit that.
@@ -41,7 +41,7 @@ def field_data():
 @pytest.fixture
 def game():
     from beat_core.game.field import load_field
-    from beat_tools.experiments import solved
+    from beat_tools.experiments.repeats import solved
 
     return solved(load_field(), "optimal")
 

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from beat_core import Model, RobotAdapter
-from beat_core.robot.limits import Limits
-from beat_core.robot.sim.single import SingleRobot
+from beat_core.settings.limits import Limits
+from beat_core.sim.single import SingleRobot
 
 LIMITS = Limits(1.2, 1.9)
 

@@ -7,7 +7,7 @@ from geometry_msgs.msg import TwistStamped
 from rclpy.time import Time
 from rig import FIXED, ZERO
 
-from beat_ros.plans import Process
+from beat_ros.launch.plans import Process
 
 STAMPED = {**FIXED, "publish_stamped_twist": True}
 LATEST = 0.3  # seconds by which a stop may miss its moment, on a loaded machine
@@ -31,7 +31,7 @@ def hung_mount(folder):
 def start(rig, values, prelude="", kind=TwistStamped, output=None, **options):
     """Start the node after some code has run in its process, perhaps with an output of its own."""
     words = Process("beat_node", rig.namespace, values, (), {"/clock": "clock"}).command()[1:]
-    code = f"{prelude}\nfrom beat_ros.beat_node import main\nmain()"
+    code = f"{prelude}\nfrom beat_ros.node.beat_node import main\nmain()"
     command = [sys.executable, "-c", code, *words]
     if output is None:
         rig.process = rig.spawn(command, **options)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from beat_core.robot.memory import read_files
-from beat_core.robot.settings import Settings
 from beat_core.robot.supervisor import Supervisor
-from beat_core.robot.teleop import ZERO
+from beat_core.settings.parameters import Settings
+from beat_core.teleop.command_path import ZERO
 
 BASE = {
     "axis_linear.x": 1,

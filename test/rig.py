@@ -18,10 +18,10 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Joy
 
-from beat_core.robot.interlock import BACKLOG_FOR
-from beat_core.robot.teleop import STOP_REPEATS
-from beat_ros.outputs import six_of
-from beat_ros.plans import Process
+from beat_core.teleop.command_path import STOP_REPEATS
+from beat_core.teleop.interlock import BACKLOG_FOR
+from beat_ros.launch.plans import Process
+from beat_ros.node.outputs import six_of
 
 MAPPING = {
     "axis_linear.x": 1,

@@ -5,18 +5,18 @@ from pathlib import Path
 import numpy as np
 from drives import LIMITS, starter
 
-from beat_core.robot import tally
+from beat_core.robot import counting
 from beat_core.robot.policy import Policy
 from beat_core.robot.profile import Profile
-from beat_core.robot.store import Drive, SavedProfile
+from beat_core.store.records import Drive, SavedProfile
 
 SAMPLES = Path(__file__).parent / "formats"
 
 
 def drive(n, operator="ada", stalls=2.0, speed=0.9):
     """Ten minutes at level 0.8."""
-    counts = np.zeros(tally.SHAPE)
-    counts[6, [tally.SECONDS, tally.METRES, tally.COLLISIONS, tally.SIGNS.start]] = (
+    counts = np.zeros(counting.SHAPE)
+    counts[6, [counting.SECONDS, counting.METRES, counting.COLLISIONS, counting.SIGNS.start]] = (
         600,
         600 * speed,
         stalls,

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from beat_core.game.settings import GAME_PILOT
-from beat_core.robot.settings import PARAMETERS
+from beat_core.settings.parameters import PARAMETERS
 from beat_tools.manual import parameter_table
 
 ROOT = Path(__file__).parents[1]

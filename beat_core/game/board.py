@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beat_core.arrays import Bools, Floats, Ints
-from beat_core.belief import log
+from beat_core.bayes.belief import log
+from beat_core.bayes.selectors import draw
 from beat_core.game.field import Field
 from beat_core.game.rules import COLLISION_LOSS, SIGMAS, STEP_LOSS, TYPES, Ball, Moves, drift_of
-from beat_core.names import SPEEDS
-from beat_core.selectors import draw
+from beat_core.game.settings import SPEEDS
 
 
 class Step(NamedTuple):

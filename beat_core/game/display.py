@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from beat_core.names import BALLS
+from beat_core.game.settings import BALLS
 
 HEADER = (
     f"{'step':>5}  {'speed':>5}  " + "".join(f"{f'ball {ball}':<12}" for ball in BALLS).rstrip()

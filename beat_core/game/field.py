@@ -11,8 +11,8 @@ import numpy as np
 
 from beat_core.arrays import Bools, Floats
 from beat_core.errors import BeatError, suggestion
-from beat_core.files import shipped
-from beat_core.yaml_files import read_yaml
+from beat_core.settings.paths import shipped
+from beat_core.settings.yaml_files import read_yaml
 
 CELL = 10
 MAX_CELLS = 150_000

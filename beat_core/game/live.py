@@ -13,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from beat_core.arrays import Floats
-from beat_core.belief import log, update_log_belief
+from beat_core.bayes.belief import log, update_log_belief
+from beat_core.bayes.learner import Learner
 from beat_core.game.board import Board, Step
 from beat_core.game.field import Field
 from beat_core.game.methods import Method
 from beat_core.game.rules import HEADINGS, TYPES
+from beat_core.game.settings import BALLS, SPEEDS
 from beat_core.game.solved import SolvedGame
-from beat_core.learner import Learner
-from beat_core.names import BALLS, SPEEDS
 
 PUSHED = 0.5  # the deflection at which a stick chooses a heading
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from beat_core.arrays import Floats, Ints
+from beat_core.bayes.learner import Selector
+from beat_core.bayes.selectors import Exp3, baseline
 from beat_core.game.board import Step
+from beat_core.game.settings import SPEEDS
 from beat_core.game.solved import SolvedGame
-from beat_core.learner import Selector
-from beat_core.names import PUBLISHED_EPSILON, SPEEDS
-from beat_core.selectors import Exp3, baseline
+from beat_core.names import PUBLISHED_EPSILON
 
 Evidence = Callable[[Step], Floats]  # the log likelihood of each type, shape (B, K)
 

@@ -10,9 +10,9 @@ from scipy import sparse, special
 from beat_core.arrays import Bools, Floats, Ints
 from beat_core.errors import BeatError
 from beat_core.game.field import CELL, Field
-from beat_core.mdp import MDP
-from beat_core.names import BALLS, SPEEDS
-from beat_core.solver import steps_to
+from beat_core.game.settings import BALLS, SPEEDS
+from beat_core.mdp.problem import MDP
+from beat_core.mdp.solver import steps_to
 
 HEADINGS = np.array([[0, 1], [0, -1], [1, 0], [-1, 0]])  # north, south, east, west
 SIGMAS = (0.85, 1.95, 3.05, 4.15, 5.25, 6.35, 7.45)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from beat_core.names import BALLS, USERS
-from beat_core.parameters import Parameter, table
+from beat_core.settings.declaration import Parameter, table
+
+USERS = ("optimal", "astar")
+BALLS = (2, 5, 10, 20, 40, 60)
+SPEEDS = (30, 40, 50, 60, 70)
 
 MAP = Parameter("map", "default", "The game's map: a file, or the name of a shipped one.")
 USER = Parameter("user", "optimal", "The simulated user of the game.", choices=USERS)

@@ -9,15 +9,15 @@ import numpy as np
 from scipy import sparse
 
 from beat_core.arrays import Floats, Ints
-from beat_core.estimates import Progress, silent
+from beat_core.bayes.estimates import Progress, silent
+from beat_core.bayes.informed import BUDGET, Informed
+from beat_core.bayes.selectors import draw
 from beat_core.game.board import Board, Step
 from beat_core.game.rules import COLLISION_LOSS, STEP_LOSS, Moves
+from beat_core.game.settings import SPEEDS
 from beat_core.game.users import plays
-from beat_core.informed import BUDGET, Informed
-from beat_core.mdp import MDP
-from beat_core.names import SPEEDS
-from beat_core.selectors import draw
-from beat_core.solver import solve
+from beat_core.mdp.problem import MDP
+from beat_core.mdp.solver import solve
 
 TOLERANCE = 1e-5  # leaves the residual below the 1e-9 within which headings tie
 PLAN_TOLERANCE = 1e-2

@@ -11,13 +11,13 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from beat_core.arrays import Bools, Floats
+from beat_core.bayes.estimates import Progress, silent
 from beat_core.errors import BeatError
-from beat_core.estimates import Progress, silent
 from beat_core.game.field import Field
 from beat_core.game.rules import STRAIGHT, TYPES, Moves
-from beat_core.mdp import MDP
-from beat_core.names import USERS
-from beat_core.solver import solve
+from beat_core.game.settings import USERS
+from beat_core.mdp.problem import MDP
+from beat_core.mdp.solver import solve
 
 TIE = 1e-9
 WARY_OF = 20  # the A* user keeps this much further from walls than it must

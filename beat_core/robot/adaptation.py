@@ -5,13 +5,13 @@ from __future__ import annotations
 from beat_core.arrays import Floats
 from beat_core.errors import BeatError
 from beat_core.robot.adapter import Change, Listener, RobotAdapter
-from beat_core.robot.discretiser import Window, nearest_level
-from beat_core.robot.limits import LEVELS
 from beat_core.robot.memory import Found, Memory, same_files
 from beat_core.robot.model import Model
+from beat_core.robot.observer.discretiser import Window, nearest_level
 from beat_core.robot.policy import Options
 from beat_core.robot.profile import Profile
-from beat_core.robot.settings import Settings
+from beat_core.settings.limits import LEVELS
+from beat_core.settings.parameters import Settings
 
 CHECKPOINT_EVERY = 60.0  # seconds of driving, since robots are often just switched off
 TRAIN_SECONDS = 15.0  # of driving at each level

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from beat_core.arrays import Floats
-from beat_core.robot import sight, stalls, tally
-from beat_core.robot.discretiser import Discretiser, Window
-from beat_core.robot.limits import DEAD_ZONE, LEVELS, TICK
+from beat_core.robot import counting
 from beat_core.robot.model import Model
-from beat_core.robot.motion import LATE_AFTER, STALE_AFTER, MotionMonitor
+from beat_core.robot.observer import sight, stalls
+from beat_core.robot.observer.discretiser import Discretiser, Window
+from beat_core.robot.observer.motion import LATE_AFTER, STALE_AFTER, MotionMonitor
 from beat_core.robot.policy import Options, Policy
-from beat_core.robot.ramp import ramp
+from beat_core.settings.limits import DEAD_ZONE, LEVELS, TICK
+from beat_core.teleop.ramp import ramp
 
 FROZEN_AFTER = 8.0  # seconds of a stick that never changes, as when the radio has dropped
 USELESS_AFTER = 10.0  # seconds of driving that odometry has never followed
@@ -81,7 +82,7 @@ class RobotAdapter:
         self.has_bumper = False
         self._listener = listener or Listener()
         self._discretiser = Discretiser(model.limits.max_speed)
-        self._counts = np.zeros((1, *tally.SHAPE))
+        self._counts = np.zeros((1, *counting.SHAPE))
         self._target = self.level
         self._stick = (0.0, 0.0, 0.0)
         self._way = (1.0, 0.0)  # the line of travel
@@ -263,7 +264,7 @@ class RobotAdapter:
         self._unfollowed = 0.0 if seen.proven else self._unfollowed + window.driven * dead
         if window.seconds or window.evidence or window.hits:
             self._driven_at = now
-            tally.add_window(self._counts, 0, window, bumper=self.has_bumper)
+            counting.add_window(self._counts, 0, window, bumper=self.has_bumper)
         if window.hits:
             self._count(now, "bumper hit")
         if stalls.NONE < window.evidence < stalls.BACK_OFF:

@@ -10,12 +10,12 @@ from __future__ import annotations
 import numpy as np
 
 from beat_core.arrays import Floats
-from beat_core.belief import log, update_log_belief
-from beat_core.robot import tally
-from beat_core.robot.discretiser import Window
+from beat_core.bayes.belief import log, update_log_belief
+from beat_core.robot import counting
 from beat_core.robot.lanes import anywhere
-from beat_core.robot.limits import LEVELS
 from beat_core.robot.model import Model
+from beat_core.robot.observer.discretiser import Window
+from beat_core.settings.limits import LEVELS
 
 EVENT_WEIGHT = 0.8  # collisions come in clusters
 STYLE_WEIGHT = 0.11
@@ -31,14 +31,14 @@ class Inference:
     """Gathers windows with `add`; `step` then gives the two factors of the posterior."""
 
     def __init__(self, model: Model, prior: Floats, lanes: int) -> None:
-        signs, hits = tally.sign_rates(model.counts), tally.hit_rates(model.counts)
+        signs, hits = counting.sign_rates(model.counts), counting.hit_rates(model.counts)
         # Indexed by level first and type last; "no sign" and "no state" are evidence of nothing.
         self._log_sign = EVENT_WEIGHT * np.pad(
             np.log(signs).transpose(1, 2, 0), ((0, 0), (1, 0), (0, 0))
         )
         self._sign_rate = EVENT_WEIGHT * signs.sum(axis=-1).T
         self._log_hit = EVENT_WEIGHT * np.log(hits).T
-        style = STYLE_WEIGHT * tally.log_transitions(model.counts).transpose(1, 2, 3, 0)
+        style = STYLE_WEIGHT * counting.log_transitions(model.counts).transpose(1, 2, 3, 0)
         self._log_style = np.pad(style, ((0, 0), (0, 1), (0, 1), (0, 0)))
         after_change = prior * np.exp(FASTER_TYPES_BY * model.best_levels / (len(LEVELS) - 1))
         self._after_change = after_change / after_change.sum()

@@ -7,10 +7,10 @@ from typing import NamedTuple, Protocol
 
 from beat_core.arrays import Floats
 from beat_core.errors import BeatError
-from beat_core.robot.limits import Limits
 from beat_core.robot.model import Model
 from beat_core.robot.profile import Profile
-from beat_core.robot.settings import GAME, Settings
+from beat_core.settings.limits import Limits
+from beat_core.settings.parameters import GAME, Settings
 
 
 class Memory(Protocol):

@@ -13,9 +13,9 @@ import numpy as np
 
 from beat_core.arrays import Floats, Ints
 from beat_core.errors import BeatError
-from beat_core.files import read_arrays, write_arrays
-from beat_core.robot import tally
-from beat_core.robot.limits import LEVELS, Limits
+from beat_core.robot import counting
+from beat_core.robot.array_files import read_arrays, write_arrays
+from beat_core.settings.limits import LEVELS, Limits
 
 STARTERS = Path(__file__).with_name("starters")
 STARTER_SPEEDS = (0.2, 0.4, 0.7, 1.2, 1.8, 2.5, 3.2)
@@ -39,7 +39,7 @@ class Model:
 
     Attributes:
         limits: The robot's configured limits.
-        counts: Each type's pooled tally, shape (K, *tally.SHAPE).
+        counts: Each type's pooled tally, shape (K, *counting.SHAPE).
         prior: W, shape (K,).
     """
 
@@ -53,7 +53,7 @@ class Model:
         limits = Limits(max_speed, max_turn_rate)
         nearest = cls.load(starter_file(limits))
         counts = nearest.counts.copy()
-        counts[..., tally.METRES] *= max_speed / nearest.limits.max_speed
+        counts[..., counting.METRES] *= max_speed / nearest.limits.max_speed
         return cls(limits, counts, nearest.prior)
 
     @classmethod
@@ -67,17 +67,20 @@ class Model:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Model:
         """Check and convert what a file holds."""
-        counts, prior = tally.checked(arrays["counts"], batch=True), arrays["prior"].astype(float)
+        counts, prior = (
+            counting.checked(arrays["counts"], batch=True),
+            arrays["prior"].astype(float),
+        )
         if not 1 <= len(counts) <= MAX_TYPES or prior.shape != (len(counts),):
             raise ValueError(f"it needs 1 to {MAX_TYPES} types, and a prior weight for each")
         if not (prior.min() > 0 and abs(prior.sum() - 1) < 1e-6):
             raise ValueError("its prior is not a distribution")
-        if counts[..., [tally.SECONDS, tally.BUMPER_SECONDS]].min() < COUNT_RANGE[0]:
+        if counts[..., [counting.SECONDS, counting.BUMPER_SECONDS]].min() < COUNT_RANGE[0]:
             raise ValueError("a type has no driving at some level")
         if np.abs(counts).max() > COUNT_RANGE[1]:
             raise ValueError("a count is out of range")
         limits = Limits(*arrays["limits"].tolist())
-        fastest = np.abs(counts[..., tally.METRES] / counts[..., tally.SECONDS]).max()
+        fastest = np.abs(counts[..., counting.METRES] / counts[..., counting.SECONDS]).max()
         if fastest > WILD_SPEED * limits.max_speed:
             raise ValueError(f"a type drives at {fastest:.3g} m/s")
         return cls(limits, counts, prior)
@@ -103,9 +106,9 @@ class Model:
     @cached_property
     def loss(self) -> Floats:
         """V[type, level]: the seconds that 10 metres cost, collisions included."""
-        seconds, metres = self.counts[..., tally.SECONDS], self.counts[..., tally.METRES]
-        collisions = CAUTION * self.counts[..., tally.COLLISIONS]
-        return tally.loss(seconds, collisions, metres, self.limits.max_speed)
+        seconds, metres = self.counts[..., counting.SECONDS], self.counts[..., counting.METRES]
+        collisions = CAUTION * self.counts[..., counting.COLLISIONS]
+        return counting.loss(seconds, collisions, metres, self.limits.max_speed)
 
     @cached_property
     def best_levels(self) -> Ints:

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beat_core import beb
 from beat_core.arrays import Floats, Ints
-from beat_core.belief import checked_prior, log
-from beat_core.learner import Learner, Selector
+from beat_core.bayes import beb
+from beat_core.bayes.belief import checked_prior, log
+from beat_core.bayes.learner import Learner, Selector
+from beat_core.bayes.selectors import baseline
 from beat_core.names import PUBLISHED_EPSILON
-from beat_core.robot import tally
-from beat_core.robot.discretiser import Window
+from beat_core.robot import counting
 from beat_core.robot.inference import Inference
 from beat_core.robot.lanes import Lane, where
-from beat_core.robot.limits import LEVELS
 from beat_core.robot.model import Model
-from beat_core.selectors import baseline
+from beat_core.robot.observer.discretiser import Window
+from beat_core.settings.limits import LEVELS
 
 WINDOWS_PER_STEP = 2
 EPISODE = 120  # seconds of driving, for the selectors that count episodes
@@ -47,7 +47,7 @@ class Cautious:
 
     def __init__(self, model: Model) -> None:
         loss = model.loss / model.loss.min(axis=1, keepdims=True) ** EVEN_OUT
-        self._loss = beb.optimistic(loss, BETA, model.counts[..., tally.SECONDS] / COUNT)
+        self._loss = beb.optimistic(loss, BETA, model.counts[..., counting.SECONDS] / COUNT)
         move = np.subtract.outer(np.arange(len(LEVELS)), np.arange(len(LEVELS)))
         self._handicap = 1 + DOWN_MARGIN * (move > 0) + UP_MARGIN * (move < 0)
 
@@ -147,7 +147,7 @@ class Policy:
         loss = 0.0
         if self._counts_episodes:
             learner.end_episode(ended=self._driven // EPISODE > learner.episode)
-            lost = tally.COLLISION_SECONDS * tally.collisions(window)
+            lost = counting.COLLISION_SECONDS * counting.collisions(window)
             loss = window.seconds - window.metres / self.model.limits.max_speed + lost
         learner.observe(style, loss)
         level = learner.current

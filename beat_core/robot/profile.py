@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from beat_core.arrays import Floats
-from beat_core.belief import log, update_log_belief
-from beat_core.robot.discretiser import nearest_level
-from beat_core.robot.limits import LEVELS
+from beat_core.bayes.belief import log, update_log_belief
+from beat_core.robot.observer.discretiser import nearest_level
 from beat_core.robot.policy import Policy
+from beat_core.settings.limits import LEVELS
 
 HALF_LIFE = 30 * 86_400.0  # seconds away that halve the weight of what was learned
 STILL_FRESH = 0.9  # above this weight, the operator starts at the very level that they left

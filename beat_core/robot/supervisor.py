@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from beat_core.robot.adaptation import Adaptation
-from beat_core.robot.discretiser import nearest_level
-from beat_core.robot.limits import LEVELS
-from beat_core.robot.mapping import Six, pressed
 from beat_core.robot.memory import Found, Memory
-from beat_core.robot.mux import MuxWatch
-from beat_core.robot.settings import Settings
-from beat_core.robot.teleop import Teleop
+from beat_core.robot.observer.discretiser import nearest_level
+from beat_core.robot.observer.mux import MuxWatch
+from beat_core.settings.limits import LEVELS
+from beat_core.settings.parameters import Settings
+from beat_core.teleop.command_path import Teleop
+from beat_core.teleop.mapping import Six, pressed
 
 ODOMETRY_WAIT = 3.0  # seconds of joystick before odometry counts as missing
 LONG_OVERRIDE = 5.0  # seconds after which a pause in learning is worth a warning

@@ -11,10 +11,10 @@ import numpy as np
 import yaml
 
 from beat_core.arrays import Floats
-from beat_core.files import shipped
-from beat_core.robot.limits import Limits
-from beat_core.robot.sim.single import SingleRobot
-from beat_core.yaml_files import read_yaml
+from beat_core.settings.limits import Limits
+from beat_core.settings.paths import shipped
+from beat_core.settings.yaml_files import read_yaml
+from beat_core.sim.single import SingleRobot
 from beat_tools.bench.timing import Row, best_times, peak_megabytes, program, wall_times
 from beat_tools.logs.source import Source
 from beat_tools.logs.writing import write_bag, write_csv

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from beat_core.arrays import Floats, Ints, Sparse
-from beat_core.mdp import MDP
+from beat_core.mdp.problem import MDP
 
 DISCOUNT = 0.99
 

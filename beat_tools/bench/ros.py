@@ -21,9 +21,8 @@ from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import Joy
 
 from beat_core.errors import BeatError
-from beat_core.isolation import isolated
-from beat_core.names import SIM_NAMESPACE
 from beat_core.robot.adapter import RobotAdapter
+from beat_ros.isolation import SIM_NAMESPACE, isolated
 from beat_tools.bench.offline import RATE, SETTINGS, sample_rows
 from beat_tools.bench.timing import Row, best_times, program
 from beat_tools.replay import model_for

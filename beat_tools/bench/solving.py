@@ -13,10 +13,10 @@ from scipy import sparse
 from beat_core.arrays import Floats
 from beat_core.game.field import load_field
 from beat_core.game.rules import TYPES, Moves, drift_of
+from beat_core.game.settings import SPEEDS
 from beat_core.game.users import loss_table
-from beat_core.mdp import MDP
-from beat_core.names import SPEEDS
-from beat_core.solver import solve
+from beat_core.mdp.problem import MDP
+from beat_core.mdp.solver import solve
 from beat_tools.bench.problems import FAMILIES
 from beat_tools.bench.timing import Row, best_times
 

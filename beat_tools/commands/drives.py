@@ -8,17 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from beat_core.errors import BeatError
-from beat_core.files import replacing
-from beat_core.names import TOPIC_ROLES
 from beat_core.robot import model as models
-from beat_core.robot.learning import refine
-from beat_core.robot.limits import Limits
+from beat_core.robot.array_files import replacing
 from beat_core.robot.model import Model
-from beat_core.robot.params_file import read_robot
-from beat_core.robot.settings import Settings
+from beat_core.settings.limits import Limits
+from beat_core.settings.parameters import Settings
+from beat_core.settings.params_file import read_robot
+from beat_core.store.refit import refine
 from beat_tools import training
 from beat_tools.commands import output_file, show, warn
 from beat_tools.jobs import progress_bar
+from beat_tools.logs.roles import TOPIC_ROLES
 from beat_tools.logs.source import Source
 from beat_tools.replay import NO_LEVEL, Replay, guess_limits, model_for, settings_for
 
@@ -108,7 +108,7 @@ def train(arguments: Namespace) -> None:
     output = output_file(arguments.output, [*arguments.logs, arguments.params])
     with progress_bar("training") as progress:
         if arguments.simulate:
-            from beat_core.robot.starter import OPERATORS
+            from beat_core.sim.starter import OPERATORS
 
             (model,) = training.simulate_starters(
                 [settings.limits], arguments.seed, arguments.jobs, progress

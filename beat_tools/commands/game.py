@@ -13,9 +13,9 @@ from beat_core.game.field import load_field
 from beat_core.game.live import Pilot, Referee, one_ball, simulated_player
 from beat_core.game.methods import known_method
 from beat_core.game.rules import SIGMAS, drift_of
+from beat_core.game.settings import BALLS, SPEEDS
 from beat_core.game.solved import SolvedGame
 from beat_core.game.users import loss_table
-from beat_core.names import BALLS, SPEEDS
 from beat_tools.commands import columns, show
 from beat_tools.jobs import progress_bar
 
@@ -68,7 +68,7 @@ def play(arguments: Namespace) -> None:
 
 def paper(arguments: Namespace) -> None:
     """Write the figures, their numbers and the table of claims."""
-    from beat_tools.paper.write import write_paper
+    from beat_tools.experiments.paper.write import write_paper
 
     with progress_bar("beat paper") as progress:
         summary = write_paper(

@@ -8,17 +8,17 @@ from functools import partial
 
 import numpy as np
 
+from beat_core.bayes.estimates import Estimate, Progress
 from beat_core.errors import BeatError
-from beat_core.estimates import Estimate, Progress
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
 from beat_core.game.rules import EPISODES
-from beat_core.game.simulate import Runs
-from beat_core.names import BALLS
-from beat_core.toys.trap import simulate_trap
-from beat_tools import experiments
+from beat_core.game.settings import BALLS
 from beat_tools.commands import show
-from beat_tools.experiments import GAME_ERROR, MOST_LANES, MOST_ROUNDS, GameExperiment
+from beat_tools.experiments import repeats
+from beat_tools.experiments.game_runs import Runs
+from beat_tools.experiments.repeats import GAME_ERROR, MOST_LANES, MOST_ROUNDS, GameExperiment
+from beat_tools.experiments.trap import simulate_trap
 from beat_tools.jobs import progress_bar
 
 MOST_EPISODES = 2_000_000  # in one simulation
@@ -35,7 +35,7 @@ def game(arguments: Namespace) -> None:
     with progress_bar("simulating") as progress:
         play = _lifelong if arguments.lifelong else _learned if arguments.learned else _known
         parts, regret = play(experiment, arguments, progress)
-    runs = experiments.pooled(parts)
+    runs = repeats.pooled(parts)
     by_type = [runs.switches[runs.true_type == k].mean() for k in np.unique(runs.true_type)]
     loss, switches = float(runs.losses.mean()), float(runs.switches.mean())
     result = {
@@ -64,16 +64,16 @@ def _known(
         people = training_of(arguments.sessions, experiment.field)
     count = max(math.ceil((arguments.runs or 0) / MOST_LANES), 2)
     each = math.ceil((arguments.runs or 1200) / count / len(BALLS)) * len(BALLS)
-    parts = experiments.until_precise(
+    parts = repeats.until_precise(
         partial(experiment.known, runs=each, people=people),
-        lambda done: experiments.pooled(done).regret.se / GAME_ERROR,
+        lambda done: repeats.pooled(done).regret.se / GAME_ERROR,
         at_a_time=count,
         rounds=1 if arguments.runs else MOST_ROUNDS,
         seed=arguments.seed,
         jobs=arguments.jobs if count > 2 else 1,  # each worker would solve the game again
         progress=progress,
     )
-    return parts, experiments.pooled(parts).regret
+    return parts, repeats.pooled(parts).regret
 
 
 def _learned(
@@ -82,16 +82,16 @@ def _learned(
     sets = 8 if arguments.selector == "default" else 24  # the plain tables vary far more
     sets = max(sets, math.ceil((arguments.runs or 0) / MOST_LANES))
     each = math.ceil((arguments.runs or 180 * sets) / sets / len(BALLS)) * len(BALLS)
-    parts = experiments.until_precise(
+    parts = repeats.until_precise(
         partial(experiment.learned, runs=each, per_pair=arguments.learned),
-        lambda done: experiments.between(done).se / GAME_ERROR,
+        lambda done: repeats.between(done).se / GAME_ERROR,
         at_a_time=sets,
         rounds=1 if arguments.runs else MOST_ROUNDS,
         seed=arguments.seed,
         jobs=arguments.jobs,
         progress=progress,
     )
-    return parts, experiments.between(parts)
+    return parts, repeats.between(parts)
 
 
 def _lifelong(
@@ -103,7 +103,7 @@ def _lifelong(
         raise BeatError("with --lifelong, --runs counts whole lifetimes and is at most 100")
     rng = np.random.default_rng(arguments.seed)
     parts = experiment.lifelong(rng, arguments.runs or SITES, arguments.lifelong, progress)
-    return parts, experiments.between(parts)
+    return parts, repeats.between(parts)
 
 
 def trap(arguments: Namespace) -> None:
@@ -118,13 +118,13 @@ def chain(arguments: Namespace) -> None:
     """Print the total reward of 1000 steps."""
     count = max(math.ceil((arguments.runs or 0) / 1000), 2)
     with progress_bar("simulating") as progress:
-        parts = experiments.until_precise(
+        parts = repeats.until_precise(
             partial(
-                experiments.chain_totals,
+                repeats.chain_totals,
                 arguments.selector,
                 math.ceil((arguments.runs or 2000) / count),
             ),
-            lambda done: Estimate.of(np.concatenate(done)).se / experiments.CHAIN_ERROR,
+            lambda done: Estimate.of(np.concatenate(done)).se / repeats.CHAIN_ERROR,
             at_a_time=count,
             rounds=1 if arguments.runs else MOST_ROUNDS,
             seed=arguments.seed,

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from beat_core.errors import BeatError, suggestion
-from beat_core.robot import learning, tally
-from beat_core.robot.store import Store
+from beat_core.robot import counting
+from beat_core.store import refit
+from beat_core.store.store import Store
 from beat_tools.commands import columns, show, warn
 from beat_tools.jobs import progress_bar
 
@@ -45,8 +46,8 @@ def _table(summaries: list[dict[str, Any]]) -> list[str]:
 
 
 def _show_one(arguments: Namespace, store: Store, name: str) -> None:
-    total = sum((d.counts for d in store.drives(name)), np.zeros(tally.SHAPE)).sum(axis=0)
-    minutes, collisions = total[tally.SECONDS] / 60, total[tally.COLLISIONS]
+    total = sum((d.counts for d in store.drives(name)), np.zeros(counting.SHAPE)).sum(axis=0)
+    minutes, collisions = total[counting.SECONDS] / 60, total[counting.COLLISIONS]
     summary, posterior, belief = _summary(store, name), [], "unknown, since there is no profile"
     if saved := store.profile(name):
         profile, posterior = saved.profile, saved.profile.belief.tolist()
@@ -62,7 +63,7 @@ def _show_one(arguments: Namespace, store: Store, name: str) -> None:
 
 
 def _relearn(store: Store) -> list[str]:
-    return [f"For {limits}: {verdict}." for limits, verdict in learning.learn_all(store).items()]
+    return [f"For {limits}: {verdict}." for limits, verdict in refit.learn_all(store).items()]
 
 
 def operators(arguments: Namespace) -> None:
@@ -99,7 +100,7 @@ def merge(arguments: Namespace) -> None:
 
 def restore(arguments: Namespace) -> None:
     """Swap the learned model with the one before it."""
-    restored = learning.restore(_existing(arguments.data_dir))
+    restored = refit.restore(_existing(arguments.data_dir))
     if not restored:
         raise BeatError(f"{arguments.data_dir} has no earlier model")
     for limits in restored:

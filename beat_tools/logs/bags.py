@@ -8,11 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from beat_core.errors import BeatError
-from beat_core.names import TOPIC_ROLES, topic_option
-from beat_core.robot.limits import TICK
+from beat_core.settings.limits import TICK
 from beat_tools.logs.decoding import UNDECODABLE, decoder
 from beat_tools.logs.playback import Playback
 from beat_tools.logs.records import LOST, Topic
+from beat_tools.logs.roles import TOPIC_ROLES, topic_option
 from beat_tools.logs.source import Sink, Source, Span
 from beat_tools.logs.storage import Bag
 from beat_tools.logs.timeline import Timeline

@@ -7,12 +7,12 @@ import statistics
 from collections import deque
 from collections.abc import Container
 
-from beat_core.robot.limits import TICK
-from beat_core.robot.mapping import Six
-from beat_core.robot.motion import yaw_of
-from beat_core.robot.mux import MuxWatch
+from beat_core.robot.observer.motion import yaw_of
+from beat_core.robot.observer.mux import MuxWatch
 from beat_core.robot.supervisor import LONG_OVERRIDE
-from beat_core.robot.teleop import Teleop
+from beat_core.settings.limits import TICK
+from beat_core.teleop.command_path import Teleop
+from beat_core.teleop.mapping import Six
 from beat_tools.logs.decoding import Message
 from beat_tools.logs.source import Sink, Source
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import yaml
 
 from beat_core.errors import BeatError
-from beat_core.names import TOPIC_ROLES
 from beat_tools.logs.formats import Database, Mcap, Ros1
 from beat_tools.logs.records import LOST, Record, Topic, lost, zstd
+from beat_tools.logs.roles import TOPIC_ROLES
 from beat_tools.logs.timeline import OUT_OF_ORDER
 
 TYPES = frozenset(kind for kinds in TOPIC_ROLES.values() for kind in kinds)

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from beat_core.bayes.selectors import Fixed
 from beat_core.game import display
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
-from beat_core.game.learned import learned_method
 from beat_core.game.live import Frame, Pilot, Referee, one_ball
 from beat_core.game.methods import Method, known_method
+from beat_core.game.settings import BALLS, SPEEDS
 from beat_core.game.solved import SolvedGame
-from beat_core.names import BALLS, SPEEDS
-from beat_core.selectors import Fixed
 from beat_tools.commands import output_file
+from beat_tools.experiments.game_training import learned_method
 from beat_tools.jobs import progress_bar
 from beat_tools.play import session as sessions
 from beat_tools.play.session import Session, Trial

@@ -12,12 +12,13 @@ import numpy as np
 
 from beat_core.arrays import Floats, Ints
 from beat_core.errors import BeatError
-from beat_core.files import read_arrays, write_arrays
 from beat_core.game.board import Step
 from beat_core.game.field import Field
-from beat_core.game.learned import Episodes
 from beat_core.game.live import Frame
-from beat_core.names import BALLS, SELECTORS, SPEEDS
+from beat_core.game.settings import BALLS, SPEEDS
+from beat_core.names import SELECTORS
+from beat_core.robot.array_files import read_arrays, write_arrays
+from beat_tools.experiments.game_training import Episodes
 
 TRAINING, ADAPTIVE, STATIC = range(3)
 

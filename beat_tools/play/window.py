@@ -13,7 +13,7 @@ import pygame
 from beat_core.errors import BeatError
 from beat_core.game.field import Field
 from beat_core.game.live import heading_of
-from beat_core.names import BALLS, SPEEDS
+from beat_core.game.settings import BALLS, SPEEDS
 
 BOARD, PANEL, MARGIN = 640, 250, 16
 PAPER, FLOOR, WALL, INK = (238, 240, 243), (255, 255, 255), (90, 96, 108), (30, 32, 38)

@@ -1,1 +1,0 @@
-"""The test bed: simulated sites, robots and operators, thousands at a time."""

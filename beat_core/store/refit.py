@@ -1,0 +1,180 @@
+"""Refines a model from drives without labels, and checks the result on drives left out."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from beat_core.arrays import Floats
+from beat_core.bayes.estimates import Estimate
+from beat_core.bayes.mixture import Fitter, Mixture, log_evidence
+from beat_core.robot import counting
+from beat_core.robot.inference import EVENT_WEIGHT
+from beat_core.robot.model import Model
+from beat_core.settings.limits import Limits
+from beat_core.store.records import Drive
+from beat_core.store.store import Store, UnreadableError
+
+BASE_SECONDS = 3000.0  # what the starting model weighs, for each type and level
+BASE_DRIVES = 10.0  # and for the prior
+NEWBORN_SECONDS = 100.0
+FIRMNESS = 0.15  # the share of a type's counts that resists being scaled at all levels at once
+STYLE_WEIGHT = 0.004  # over a whole drive, style comes to about as much as the adapter allows it
+SPEED_WEIGHT = 0.05  # for each metre
+SHORTEST_DRIVE = 5.0  # seconds
+NEWEST_DRIVES = 2000  # a lifelong model is fitted to these
+LEAVE_OUT = 4  # one drive in this many is never fitted to
+LEAST_DRIVES, LEAST_LEFT_OUT = 12, 3
+CLEARLY = 2.0  # standard errors by which a learned model must beat the starter
+
+
+def _weights(tables: Floats) -> Floats:
+    """Return what each count of a drive adds to each type's log likelihood."""
+    counts = tables.reshape(-1, *counting.SHAPE)
+    signs, hits = counting.sign_rates(counts), counting.hit_rates(counts)
+    speed = np.maximum(counts[..., counting.METRES] / counts[..., counting.SECONDS], 1e-3)
+    weights = np.zeros_like(counts)
+    weights[..., counting.SIGNS] = EVENT_WEIGHT * np.log(signs)
+    weights[..., counting.SECONDS] = -EVENT_WEIGHT * signs.sum(axis=-1) - SPEED_WEIGHT * speed
+    weights[..., counting.METRES] = SPEED_WEIGHT * np.log(speed)
+    weights[..., counting.HITS] = EVENT_WEIGHT * np.log(hits)
+    weights[..., counting.BUMPER_SECONDS] = -EVENT_WEIGHT * hits
+    style = STYLE_WEIGHT * counting.log_transitions(counts)
+    weights[..., counting.TRANSITIONS] = style.reshape(*counts.shape[:2], -1)
+    return weights.reshape(tables.shape)
+
+
+def _pool(base: Floats, seen: Floats) -> Floats:
+    """Add drives to a type, after scaling its rates at every level to agree with them.
+
+    Drives visit few levels. Without the scaling, the unvisited ones would look better or worse
+    merely because these operators differ from the model's at all levels alike.
+    """
+    counts, drives = base.reshape(-1, *counting.SHAPE).copy(), seen.reshape(-1, *counting.SHAPE)
+    for columns, exposure in (
+        (slice(counting.METRES, counting.METRES + 1), counting.SECONDS),
+        (slice(counting.COLLISIONS, counting.COLLISIONS + 1), counting.SECONDS),
+        (slice(counting.HITS, counting.HITS + 1), counting.BUMPER_SECONDS),
+        (counting.SIGNS, counting.SECONDS),
+    ):
+        share = (drives[..., exposure] / counts[..., exposure])[..., None]
+        expected = np.abs(counts[..., columns] * share).sum(axis=1, keepdims=True)
+        observed = np.abs(drives[..., columns]).sum(axis=1, keepdims=True)
+        strength = FIRMNESS * np.abs(counts[..., columns]).sum(axis=1, keepdims=True) + 3
+        counts[..., columns] *= (observed + strength) / (expected + strength)
+    return (counts + drives).reshape(base.shape)
+
+
+def _weighing(tables: Floats, seconds: float) -> Floats:
+    """Shrink each type's counts at each level to at most this much driving."""
+    counts = tables.reshape(-1, *counting.SHAPE)
+    return (counts * np.minimum(seconds / counts[..., [counting.SECONDS]], 1)).reshape(tables.shape)
+
+
+def refine(base: Model, drives: Sequence[Floats]) -> Model:
+    """Return the base model with these drives' tallies taken in."""
+    records, types = np.reshape(drives, (len(drives), -1)), len(base.prior)
+    fitter = Fitter(
+        _weights,
+        price=12.0,
+        most=min(types + 10, 64),
+        inherits=lambda tables: _weighing(tables, NEWBORN_SECONDS),
+        pool=_pool,
+    )
+    tables = _weighing(base.counts.reshape(types, -1), BASE_SECONDS)
+    start = Mixture(tables, BASE_DRIVES * base.prior, np.zeros((0, types)), given=types)
+    mixture = fitter.fit(start, records, rounds=5)
+    counts = fitter.tables(mixture, records).reshape(-1, *counting.SHAPE)
+    return Model(base.limits, counts, mixture.prior)
+
+
+def advantage(new: Model, old: Model, drives: Sequence[Floats]) -> Floats:
+    """Return how much better the new model predicts each drive, in nats."""
+    records = np.reshape(drives, (len(drives), -1))
+    ahead, behind = (
+        log_evidence(records @ _weights(m.counts.reshape(len(m.prior), -1)).T, m.prior)
+        for m in (new, old)
+    )
+    return ahead - behind
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What one round of learning found."""
+
+    fitted: int
+    left_out: int
+    gain: Estimate | None  # nats a left-out drive; None with too few drives to tell
+    model: Model | None  # the candidate, if it is better
+
+    def __str__(self) -> str:
+        if self.gain is None:
+            return f"{self.fitted + self.left_out} drives are too few to test a new model on"
+        return (
+            f"a model fitted to {self.fitted} drives is {'' if self.model else 'not '}taken up: it "
+            f"gains {self.gain:.2f} nats a drive on {self.left_out} left-out drives"
+        )
+
+
+def challenge(current: Model, base: Model, drives: Sequence[Drive]) -> Verdict:
+    """Fit a candidate from the base, and set it against the current model.
+
+    A drive's id decides whether it is left out, so neither model was ever fitted to those. On
+    them the candidate must beat the current model, and beat the base by more than chance would.
+    Asking as much against the current model would refuse every small improvement.
+    """
+    left_out = [drive.counts for drive in drives if int(drive.id, 16) % LEAVE_OUT == 0]
+    fitted = [drive.counts for drive in drives if int(drive.id, 16) % LEAVE_OUT]
+    if len(drives) < LEAST_DRIVES or len(left_out) < LEAST_LEFT_OUT or not fitted:
+        return Verdict(len(fitted), len(left_out), None, None)
+    candidate = refine(base, fitted)
+    gain, over_base = (Estimate.of(advantage(candidate, old, left_out)) for old in (current, base))
+    better = gain.mean > 1e-3 and over_base.mean > CLEARLY * over_base.se
+    return Verdict(len(fitted), len(left_out), gain, candidate if better else None)
+
+
+def learn(store: Store, limits: Limits) -> Verdict:
+    """Bring a store's model for such a robot up to date with its drives."""
+    store.tidy()
+    with store.locked():
+        filed = store.filed_under(limits)
+        starter = Model.starter(*filed.pair)
+        current = store.model(filed) or starter
+        usable = (
+            drive
+            for drive in store.drives()
+            if drive.limits.matches(filed) and drive.seconds >= SHORTEST_DRIVE and drive.is_possible
+        )
+        verdict = challenge(current, starter, list(itertools.islice(usable, NEWEST_DRIVES)))
+        try:
+            if verdict.model:
+                store.install(verdict.model, replaces=current)
+        except UnreadableError:  # the store has reported why
+            return replace(verdict, model=None)
+        return verdict
+
+
+def learn_all(store: Store) -> dict[Limits, Verdict]:
+    """Bring the model of every robot that has drives up to date."""
+    driven = dict.fromkeys(drive.limits for drive in store.drives() if drive.is_possible)
+    robots = [filed for filed in store.model_limits() if any(map(filed.matches, driven))]
+    for limits in driven:
+        if not any(map(limits.matches, robots)):
+            robots.append(limits)
+    return {limits: learn(store, limits) for limits in robots}
+
+
+def restore(store: Store) -> list[Limits]:
+    """Swap each learned model with the one before it. Return the robots that had one."""
+    restored = []
+    for limits in store.model_limits():
+        with store.locked(), suppress(UnreadableError):
+            current, previous = store.model(limits), store.model(limits, previous=True)
+            if previous:
+                store.install(previous, replaces=current or previous)
+                restored.append(limits)
+    return restored

@@ -1,1 +1,0 @@
-"""The two small problems from the papers: the trap for greedy choice, and the chain."""

@@ -1,0 +1,7 @@
+"""`beat_node`, which drops in for teleop_twist_joy.
+
+`beat_node` owns the parameters. Start at `robot_link`, whose callbacks join the topics to the
+command path and the learning path; `game_link` does the same for the ball game. `outputs`
+publishes, and `wiring` names mistakes in the graph. `loader` and `saver` do all the work on the
+disk, on threads of their own.
+"""

@@ -1,0 +1,77 @@
+"""A simulated person at a joystick, for the game or for the simulated robot."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import Joy
+from std_msgs.msg import Float64, Float64MultiArray
+
+from beat_core.game.field import load_field
+from beat_core.game.live import one_ball, simulated_player, speed_of
+from beat_core.game.rules import HEADINGS
+from beat_core.game.settings import BALL, MAP, USER
+from beat_core.settings.declaration import Parameter, table
+from beat_core.settings.layers import Section
+from beat_ros.base import LATCHED, RELIABLE, SENSITIVITY, SimNode, run
+from beat_ros.sim import game_messages
+from beat_ros.sim.sim_robot import TRUTH_TOPIC, WORLD, single_robot
+
+PARAMETERS = WORLD | table(
+    Parameter("drives", "game", "What the joystick drives.", choices=("game", "robot")),
+    MAP,
+    BALL,
+    USER,
+    Parameter("skill", 0.5, "On the robot: 0 is the clumsiest operator, 1 the best.", 0, 1),
+)
+
+
+class SimJoystick(SimNode):
+    """Axis 0 is left and axis 1 is forward, as on a pad's left stick. Button 0 is held."""
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        super().__init__("sim_joystick", PARAMETERS, sections)
+        values = self.values
+        self._sensitivity: float | None = None
+        self._odometry: Odometry | None = None
+        self._joy = self.create_publisher(Joy, "joy", RELIABLE)
+        if values["drives"] == "game":
+            self._field = load_field(values["map"])
+            board = one_ball(self._field, values["ball"])
+            self._player = simulated_player(board, values["user"], values["seed"])
+            self.create_subscription(Odometry, "odom", self._on_frame, RELIABLE)
+        else:
+            self._robot = single_robot(self)
+            self._operator = self._robot.operator(values["skill"])
+            self.create_subscription(Float64MultiArray, TRUTH_TOPIC, self._on_truth, RELIABLE)
+        self.create_subscription(Float64, SENSITIVITY, self._on_sensitivity, LATCHED)
+        self.every(0.1, lambda: None)  # wakes the executor, so that a signal is noticed
+
+    def _on_sensitivity(self, message: Float64) -> None:
+        changed, self._sensitivity = message.data != self._sensitivity, message.data
+        if changed and self._odometry:
+            self._on_frame(self._odometry)
+
+    def _on_frame(self, message: Odometry) -> None:
+        latest = game_messages.stamp_of((self._odometry or message).header.stamp)
+        if game_messages.stamp_of(message.header.stamp) < latest:
+            return  # it came late, and the frame to answer is still the newest
+        self._odometry, frame = message, game_messages.frame_of(message, self._field)
+        if frame and self._sensitivity and not self._field.goal[frame.cell]:
+            east, north = HEADINGS[self._player(frame, speed_of(self._sensitivity))]
+            axes = [float(-east), float(north), self._sensitivity]
+            self._joy.publish(Joy(header=message.header, axes=axes, buttons=[1]))
+
+    def _on_truth(self, message: Float64MultiArray) -> None:
+        if self._sensitivity:
+            self._robot.mirror(list(message.data))
+            forward, steer = self._operator.act(self._sensitivity)
+            joy = Joy(axes=[float(steer[0]), float(forward[0])], buttons=[1])
+            joy.header.stamp = self.get_clock().now().to_msg()
+            self._joy.publish(joy)
+
+
+def main() -> None:
+    """Run the node."""
+    run("sim_joystick", SimJoystick)

@@ -1,0 +1,3 @@
+"""TODO."""
+
+CHAIN_SELECTORS = ("default", "beb", "mbie", "exploit", "greedy", "thompson", "oracle")
