@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from beat_core.bayes.estimates import Progress
-
 Job = tuple[Any, ...]  # a function, then its arguments
+Progress = Callable[[float], object]  # is told the share of the work that is done
+
+
+def silent(_done: float) -> None:
+    """Show no progress."""
 
 
 @contextmanager

@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from beat_core.arrays import Floats
-from beat_core.bayes.estimates import Estimate, Progress, silent
+from beat_core.bayes.estimates import Estimate
 from beat_core.errors import BeatError
 from beat_core.robot import counting
 from beat_core.robot.model import Model
 from beat_core.settings.limits import LEVELS, Limits
 from beat_core.store.refit import SHORTEST_DRIVE, advantage, refine
-from beat_tools.jobs import run_jobs
+from beat_tools.jobs import Progress, run_jobs, silent
 from beat_tools.logs.source import Source
 from beat_tools.replay import Replay
 

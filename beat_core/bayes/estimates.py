@@ -2,18 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from beat_core.arrays import Floats, Ints
-
-Progress = Callable[[float], object]  # is told the share of the work that is done
-
-
-def silent(_done: float) -> None:
-    """Show no progress."""
 
 
 class Estimate(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -9,7 +10,6 @@ import numpy as np
 from scipy import sparse
 
 from beat_core.arrays import Floats, Ints
-from beat_core.bayes.estimates import Progress, silent
 from beat_core.bayes.informed import BUDGET, Informed
 from beat_core.bayes.selectors import draw
 from beat_core.game.board import Board, Step
@@ -37,7 +37,12 @@ class SolvedGame:
             (N, Z, K, D). Summed over an episode it has the regret's mean, and far less noise.
     """
 
-    def __init__(self, board: Board, user: str = "optimal", progress: Progress = silent) -> None:
+    def __init__(
+        self,
+        board: Board,
+        user: str = "optimal",
+        progress: Callable[[float], object] = lambda _: None,
+    ) -> None:
         self.board, self.user = board, user
         self._chains: list[MDP] = []
         losses, choices, advantages = [], [], []

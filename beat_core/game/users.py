@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,6 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from beat_core.arrays import Bools, Floats
-from beat_core.bayes.estimates import Progress, silent
 from beat_core.errors import BeatError
 from beat_core.game.field import Field
 from beat_core.game.rules import STRAIGHT, TYPES, Moves
@@ -58,7 +57,7 @@ def loss_table(
     user: str,
     drifts: Sequence[Floats],
     tolerance: float = 1e-3,
-    progress: Progress = silent,
+    progress: Callable[[float], object] = lambda _: None,
 ) -> Floats:
     """Return the expected loss from the start, ball by speed, averaged over the drifts."""
     rows = []

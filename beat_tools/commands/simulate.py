@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from beat_core.bayes.estimates import Estimate, Progress
+from beat_core.bayes.estimates import Estimate
 from beat_core.errors import BeatError
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
@@ -19,7 +19,7 @@ from beat_tools.experiments import repeats
 from beat_tools.experiments.game_runs import Runs
 from beat_tools.experiments.repeats import GAME_ERROR, MOST_LANES, MOST_ROUNDS, GameExperiment
 from beat_tools.experiments.trap import simulate_trap
-from beat_tools.jobs import progress_bar
+from beat_tools.jobs import Progress, progress_bar
 
 MOST_EPISODES = 2_000_000  # in one simulation
 SITES = 16  # that learn for life, side by side

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from beat_core.bayes.estimates import Estimate, Progress
+from beat_core.bayes.estimates import Estimate
 from beat_core.errors import BeatError, suggestion
 from beat_core.robot.model import Model
 from beat_core.sim.single import SingleRobot
@@ -17,7 +17,7 @@ from beat_tools.commands import columns, output_file, show, warn
 from beat_tools.commands.drives import robot_settings
 from beat_tools.experiments import stories
 from beat_tools.experiments.testbed import CASES, METHODS, Outcome, Score, Trial, Yardstick, ratio
-from beat_tools.jobs import progress_bar, run_jobs
+from beat_tools.jobs import Progress, progress_bar, run_jobs
 from beat_tools.logs.writing import write_csv
 from beat_tools.replay import model_for, settings_for
 

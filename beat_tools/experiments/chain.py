@@ -10,9 +10,9 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.bayes import beb
-from beat_core.bayes.estimates import Progress, silent
 from beat_core.errors import BeatError
 from beat_tools.experiments import CHAIN_SELECTORS
+from beat_tools.jobs import Progress, silent
 
 STATES, STEPS, HORIZON, SLIP = 5, 1000, 20, 0.2
 RESAMPLE_EVERY = 10

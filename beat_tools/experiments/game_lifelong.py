@@ -15,7 +15,6 @@ import numpy as np
 
 from beat_core.arrays import Bools, Floats, Ints
 from beat_core.bayes import beb
-from beat_core.bayes.estimates import Progress, silent
 from beat_core.bayes.learner import Learner
 from beat_core.bayes.mixture import Fitter, Mixture
 from beat_core.bayes.selectors import Greedy
@@ -25,6 +24,7 @@ from beat_core.game.rules import EPISODES
 from beat_core.game.settings import SPEEDS
 from beat_core.game.solved import SolvedGame
 from beat_tools.experiments.game_runs import Runs, play_runs
+from beat_tools.jobs import Progress, silent
 
 SLIPS = slice(0, 2)
 PLAYED = slice(2, 2 + len(SPEEDS))

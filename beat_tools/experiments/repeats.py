@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from beat_core.arrays import Floats
-from beat_core.bayes.estimates import Estimate, Progress, silent
+from beat_core.bayes.estimates import Estimate
 from beat_core.game.board import Board
 from beat_core.game.field import Field
 from beat_core.game.methods import known_method
@@ -24,7 +24,7 @@ from beat_tools.experiments.chain import simulate_chain
 from beat_tools.experiments.game_lifelong import live
 from beat_tools.experiments.game_runs import Runs, play_runs
 from beat_tools.experiments.game_training import Episodes, learned_method, play_training
-from beat_tools.jobs import run_jobs
+from beat_tools.jobs import Progress, run_jobs, silent
 
 GAME_ERROR, CHAIN_ERROR = 0.01, 8.0
 MOST_ROUNDS = 12

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
-from beat_core.bayes.estimates import Progress
 from beat_core.errors import BeatError, suggestion
+from beat_tools.jobs import Progress
 from beat_tools.logs.source import Sink, Source, Span
 from beat_tools.logs.timeline import Timeline
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from beat_core.bayes.estimates import Progress, silent
 from beat_core.settings.parameters import Settings
+from beat_tools.jobs import Progress, silent
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from beat_core.bayes.estimates import Progress
 from beat_core.game.settings import USERS
 from beat_tools.experiments.paper import game, toys
 from beat_tools.experiments.paper.charts import write_figure
 from beat_tools.experiments.paper.claims import claims
 from beat_tools.experiments.paper.people import human_points
-from beat_tools.jobs import Job, run_jobs
+from beat_tools.jobs import Job, Progress, run_jobs
 from beat_tools.play.session import Session
 
 
