@@ -1,9 +1,9 @@
 """The ball game, with a simulated or a real joystick."""
 
-from beat_ros.launch import launching, plans
+from beat_ros.launch import description, processes
 from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    """Return the description; `plans.game` says what it starts."""
-    return launching.describe(plans.GAME, plans.game)
+    """Return the description; `processes.game` says what it starts."""
+    return description.describe(processes.GAME, processes.game)

@@ -7,7 +7,7 @@ from geometry_msgs.msg import TwistStamped
 from rclpy.time import Time
 from rig import FIXED, ZERO
 
-from beat_ros.launch.plans import Process
+from beat_ros.launch.processes import Process
 
 STAMPED = {**FIXED, "publish_stamped_twist": True}
 LATEST = 0.3  # seconds by which a stop may miss its moment, on a loaded machine

@@ -20,7 +20,7 @@ from sensor_msgs.msg import Joy
 
 from beat_core.teleop.command_path import STOP_REPEATS
 from beat_core.teleop.interlock import BACKLOG_FOR
-from beat_ros.launch.plans import Process
+from beat_ros.launch.processes import Process
 from beat_ros.node.outputs import six_of
 
 MAPPING = {

@@ -17,7 +17,7 @@ from beat_core.game import display
 from beat_core.game.settings import BALLS, SPEEDS
 from beat_core.names import SELECTORS
 from beat_ros.isolation import SIM_NAMESPACE, isolated, without_shared_memory
-from beat_ros.launch import plans
+from beat_ros.launch import processes
 
 PATIENCE = 60.0  # seconds without a step
 LAST_STATUS, LAST_LOSS = 0.5, 5.0  # seconds to wait for each, once a node has ended
@@ -93,7 +93,7 @@ def main() -> None:
 
     namespace = f"{SIM_NAMESPACE}/demo_{os.getpid()}"
     chosen = {name: str(getattr(arguments, name)) for name in ("ball", "selector", "seed")}
-    given = {**plans.defaults(plans.GAME), **chosen, "episodes": "5", "tick": "0.015"}
+    given = {**processes.defaults(processes.GAME), **chosen, "episodes": "5", "tick": "0.015"}
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _frame: sys.exit(128 + number))
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
@@ -105,7 +105,7 @@ def main() -> None:
     with ExitStack() as stack:
         log = stack.enter_context(tempfile.TemporaryFile("w+"))
         nodes = []
-        for process in plans.game({**given, "namespace": namespace}):
+        for process in processes.game({**given, "namespace": namespace}):
             nodes.append(subprocess.Popen(process.command(), stdout=log, stderr=log))  # noqa: S603
             stack.callback(_stop, nodes[-1])
         while time.monotonic() - watcher.heard_at < PATIENCE:

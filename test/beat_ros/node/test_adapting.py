@@ -23,7 +23,7 @@ from beat_core.settings.parameters import Settings
 from beat_core.store.records import Drive, SavedProfile
 from beat_core.store.store import Store
 from beat_ros.base import LATCHED
-from beat_ros.launch import plans
+from beat_ros.launch import processes
 from beat_ros.node.keeper import Keeper
 
 ADAPT = {**MAPPING, **PLAYED}
@@ -229,12 +229,12 @@ def test_on_the_simulated_robot_a_clumsy_operator_ends_lower_than_a_skilled_one(
     try:
         for skill, each in rigs.items():
             given = {
-                **plans.defaults(plans.SIM_ROBOT),
+                **processes.defaults(processes.SIM_ROBOT),
                 "namespace": each.namespace,
                 "skill": skill,
                 "speedup": "8",
             }
-            for process in plans.sim_robot(given):
+            for process in processes.sim_robot(given):
                 each.spawn(process.command())
         for each in rigs.values():
             each.until(lambda each=each: len(each.statuses) > 16)

@@ -21,13 +21,17 @@ from beat_core.game.live import Frame
 from beat_core.game.methods import known_method
 from beat_core.game.solved import SolvedGame
 from beat_ros.base import LATCHED
-from beat_ros.launch import plans
+from beat_ros.launch import processes
 from beat_ros.sim import game_messages
 
 
 def plan(rig, small_map, **given):
-    usual = {**plans.defaults(plans.GAME), "namespace": rig.namespace, "map": str(small_map)}
-    return plans.game({**usual, "tick": "0.005", "ball": "40", **given})
+    usual = {
+        **processes.defaults(processes.GAME),
+        "namespace": rig.namespace,
+        "map": str(small_map),
+    }
+    return processes.game({**usual, "tick": "0.005", "ball": "40", **given})
 
 
 def in_process(frames, small_map, selector):
@@ -165,7 +169,7 @@ def test_a_real_joystick_rolls_the_ball_on_to_the_goal_with_markers_shown(rig, s
 
 @pytest.mark.parametrize("name", ["game_node", "sim_joystick", "sim_robot"])
 def test_a_simulator_refuses_the_root_namespace(rig, name):
-    assert rig.spawn(plans.Process(name, "/").command()).wait(30) == 2
+    assert rig.spawn(processes.Process(name, "/").command()).wait(30) == 2
     assert "needs a namespace" in rig.log
 
 

@@ -24,7 +24,7 @@ from launch_ros.substitutions import ExecutableInPackage
 
 from beat_core.errors import BeatError
 from beat_ros.launch.launch_arguments import LEFT_BEHIND, Arguments, chosen
-from beat_ros.launch.plans import PACKAGE, Process
+from beat_ros.launch.processes import PACKAGE, Process
 from launch import Action, LaunchContext, LaunchDescription
 
 BAD_INPUT = 2  # the exit status of a node that refuses its settings
