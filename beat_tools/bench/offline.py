@@ -16,8 +16,8 @@ from beat_core.settings.paths import shipped
 from beat_core.settings.yaml_files import read_yaml
 from beat_core.sim.single import SingleRobot
 from beat_tools.bench.timing import Row, best_times, peak_megabytes, program, wall_times
+from beat_tools.logs.csv_log import write_csv
 from beat_tools.logs.source import Source
-from beat_tools.logs.writing import write_bag, write_csv
 from beat_tools.replay import Replay, model_for, settings_for
 
 RATE = 50  # Hz, for both topics
@@ -53,24 +53,16 @@ def start(_rng: np.random.Generator) -> Iterator[Row]:
 
 def replay(rng: np.random.Generator) -> Iterator[Row]:
     """Time replaying bags against only decoding them."""
-    peer = "only decoding with rosbags"
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for storage, minutes in (("db3", 3), ("db3", 30), ("mcap", 30), ("bag", 30)):
-            bag = str(
-                write_bag(
-                    folder / f"{minutes}.{storage}{'' if storage == 'bag' else '.d'}",
-                    sample_rows(rng, minutes).tolist(),
-                    storage,
-                )
-            )
-            commands = [
-                [program("beat"), "replay", bag, *_params(folder)],
-                [sys.executable, "-c", DECODE, bag],
-            ]
-            yield Row(
-                f"beat replay, {minutes} min of {storage}", peer, "s", *wall_times(commands, 3)
-            )
+    from beat_tools.bench.bag_writer import drive_messages, new_bag, write_bag
+
+    for storage, minutes in (("db3", 3), ("db3", 30), ("mcap", 30), ("bag", 30)):
+        with tempfile.TemporaryDirectory() as name:
+            messages = drive_messages(sample_rows(rng, minutes).tolist())
+            bag = str(write_bag(new_bag(Path(name), storage), messages))
+            ours = [program("beat"), "replay", bag, *_params(Path(name))]
+            times = wall_times([ours, [sys.executable, "-c", DECODE, bag]], 3)
+        work = f"beat replay, {minutes} min of {storage}"
+        yield Row(work, "only decoding with rosbags", "s", *times)
 
 
 def scaling(rng: np.random.Generator) -> Iterator[Row]:

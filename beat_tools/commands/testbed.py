@@ -18,7 +18,7 @@ from beat_tools.commands.drives import robot_settings
 from beat_tools.experiments import stories
 from beat_tools.experiments.testbed import CASES, METHODS, Outcome, Score, Trial, Yardstick, ratio
 from beat_tools.jobs import Progress, progress_bar, run_jobs
-from beat_tools.logs.writing import write_csv
+from beat_tools.logs.csv_log import write_csv
 from beat_tools.replay import model_for, settings_for
 
 STORIES = ("returning", "hand-over", "improving", "lifelong")

@@ -1,4 +1,4 @@
-"""Reads a drive from CSV, as programs, spreadsheets and people save it."""
+"""Reads a drive from CSV, as programs, spreadsheets and people save it, and writes one."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import math
 import operator
 import re
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -68,6 +68,16 @@ def read_csv(source: Source, sink: Sink) -> Span:
         "cell, and count in part"
     )
     return Span(timeline.now, timeline.warnings() + warnings + [partial] * bool(holes))
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[float]], extra: Sequence[str] = ()) -> Path:
+    """Write the required columns, and any of the optional ones that follow them."""
+    names = (*REQUIRED, *extra)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(names)
+        writer.writerows([f"{value:.4f}" for value in row[: len(names)]] for row in rows)
+    return path
 
 
 def _usable(place: str, row: list[float]) -> list[float]:

@@ -12,7 +12,7 @@ from beat_core.robot.profile import Profile
 from beat_core.store.records import Drive, SavedProfile
 from beat_core.store.store import Store
 from beat_tools import cli
-from beat_tools.logs.writing import write_csv
+from beat_tools.logs.csv_log import write_csv
 
 
 def subcommands(parser):

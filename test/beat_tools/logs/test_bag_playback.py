@@ -5,9 +5,9 @@ import pytest
 from drives import crashing, scripted
 
 pytest.importorskip("rosbags")
-from bag_files import START, in_order, messages_of, write
+from bag_files import in_order, messages_of, write
 
-from beat_tools.logs.writing import write_bag
+from beat_tools.bench.bag_writer import START
 
 ROWS = scripted(crashing, 96, rate=20).round(4)  # 8 walls
 ROWS[0, 1] = 0
@@ -37,7 +37,12 @@ def smoothed(commands, acceleration):
 
 
 def twists(topic, commands, kind="Twist", delay=0.002):
-    return [(START + n / 20 + delay, topic, kind, c) for n, c in enumerate(commands.tolist())]
+    messages = []
+    for n, (v, omega) in enumerate(commands.tolist()):
+        twist = {"linear": {"x": v}, "angular": {"z": omega}}
+        fields = twist if kind == "Twist" else {"twist": twist}
+        messages.append((START + n / 20 + delay, topic, f"geometry_msgs/msg/{kind}", fields))
+    return messages
 
 
 def halted(t):
@@ -86,7 +91,10 @@ def test_the_sensitivity_is_worked_out_from_cmd_vel(replay, kind, delay, acceler
     scale = np.interp(ROWS[:, 0], (38, 40), (0.8, 0.5))
     rows = ROWS.copy()
     rows[:, 3:7] *= 0.5
-    published = [(START + n / 20, "/sensitivity", "Float64", s) for n, s in enumerate(scale)]
+    published = [
+        (START + n / 20, "/sensitivity", "std_msgs/msg/Float64", {"data": s})
+        for n, s in enumerate(scale)
+    ]
     commands = twists("/cmd_vel", smoothed(asked(rows, scale), acceleration), kind, delay)
 
     told, unknown, found = (replay(messages_of(rows) + more) for more in (published, [], commands))
@@ -121,7 +129,11 @@ def test_stops_by_a_collision_monitor_are_not_collisions(replay, kind, options, 
     ("options", "settings"), [((), "stop_topic: halt"), (("--stop-topic", "halt"), "")]
 )
 def test_stops_under_the_stop_topic_are_not_collisions(replay, options, settings):
-    flags = [(START + 12 * n + t, "/halt", "Bool", t < 9) for n in range(8) for t in (7.95, 9.0)]
+    flags = [
+        (START + 12 * n + t, "/halt", "std_msgs/msg/Bool", {"data": t < 9})
+        for n in range(8)
+        for t in (7.95, 9.0)
+    ]
     messages = messages_of(HALTS) + flags
 
     blamed, excused = replay(messages), replay(messages, *options, settings=settings)
@@ -151,7 +163,9 @@ def test_a_named_topic_that_the_bag_lacks_draws_a_warning(replay, role):
 
 
 def test_several_topics_of_a_type_need_a_choice(beat, params, tmp_path):
-    bag = write_bag(tmp_path / "d", SHORT.tolist(), topics=("/joy", "/odom", "/filtered"))
+    messages = messages_of(SHORT)
+    filtered = [(t, "/filtered", *rest) for t, topic, *rest in messages if topic == "/odom"]
+    bag = write(tmp_path, in_order(*messages, *filtered), "db3")
     words = ("replay", bag, "--params", params)
 
     assert "choose one with --odom-topic" in beat.refuses(*words)

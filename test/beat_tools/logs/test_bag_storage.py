@@ -11,10 +11,11 @@ import yaml
 from drives import crashing, scripted
 
 pytest.importorskip("rosbags")
-from bag_files import START, STORAGES, data_file, messages_of, write
+from bag_files import STORAGES, data_file, messages_of, write
 
+from beat_tools.bench.bag_writer import START
+from beat_tools.logs.csv_log import write_csv
 from beat_tools.logs.formats import Database
-from beat_tools.logs.writing import write_bag, write_csv
 
 ROWS = scripted(crashing, 36, rate=20).round(4)
 ROWS[0, 1] = 0
@@ -45,7 +46,7 @@ def contents(folder):
 @pytest.mark.parametrize("storage", STORAGES)
 def test_a_bag_gives_the_result_of_its_csv(replay, tmp_path, storage):
     from_csv = replay(write_csv(tmp_path / "d.csv", ROWS))
-    from_bag = replay(write_bag(tmp_path / ("d.bag" if storage == "bag" else "d"), ROWS, storage))
+    from_bag = replay(write(tmp_path, MESSAGES, storage))
 
     assert (from_bag["events"], from_bag["warnings"]) == (3, [])
     assert from_bag["posterior"] == pytest.approx(from_csv["posterior"], abs=1e-3)

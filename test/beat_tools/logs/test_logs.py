@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from drives import crashing, cruising, scripted
 
-from beat_tools.logs.writing import write_csv
+from beat_tools.logs.csv_log import write_csv
 
 ROWS = scripted(crashing, 36, rate=20).round(4)
 ROWS[0, 1] = 0
