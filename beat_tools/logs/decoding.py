@@ -1,19 +1,30 @@
-"""Decodes a bag's messages into flat objects, which are quicker to make than nested ones."""
+"""A bag's messages as they are recorded, and how they are decoded."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from beat_tools.logs.records import zstd
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
-Message = Any
+__all__ = ["LOST", "UNDECODABLE", "Message", "Record", "Topic", "decoder", "lost", "zstd"]
+
+Topic = tuple[str, str]  # its name and its message type
+Record = tuple[Topic, int, bytes]  # the topic, the time of recording in ns, and the message
+Message = Any  # an object with the attributes that FIELDS gives for its type
+
+LOST: Topic = ("", "")  # in place of a message, this topic's records say what is missing
 UNDECODABLE = (SerdeError, zstd.ZstdError)
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-# Each type's fields as they lie in a message. Those of a pose's quaternion are x, y, z and w.
+# Each type's fields as they lie in a message, without nesting, since flat objects are quicker to
+# make. Those of a pose's quaternion are x, y, z and w.
 FIELDS = {
     "sensor_msgs/msg/Joy": "HEADER, float32[] axes, int32[] buttons",
     "nav_msgs/msg/Odometry": (
@@ -27,14 +38,18 @@ FIELDS = {
 }
 
 
+def lost(what: str) -> Record:
+    """Return the record of a loss."""
+    return LOST, 0, what.encode(errors="replace")
+
+
 def decoder(*, is_ros1: bool) -> Callable[[bytes, str], Message]:
     """Return a function of a message's bytes and type. It may raise one of `UNDECODABLE`."""
     header = "uint32 seq, " * is_ros1 + "int32 sec, uint32 nanosec, string frame_id"
     store = get_typestore(Stores.EMPTY)
     for kind, fields in FIELDS.items():
-        store.register(
-            get_types_from_msg(fields.replace("HEADER", header).replace(", ", "\n"), kind)
-        )
+        definition = fields.replace("HEADER", header).replace(", ", "\n")
+        store.register(get_types_from_msg(definition, kind))
 
     def decode_ros2(raw: bytes, kind: str) -> Message:
         # A bag may be compressed message by message, and a file of it does not say so.

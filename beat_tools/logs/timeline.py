@@ -28,9 +28,9 @@ class Timeline:
         self.now = 0.0
         self._path, self._on_break = path, on_break
         self._origin = self._last_origin = math.nan  # what the log's clock reads at time 0
-        self._jumps = self._untold = 0
+        self._jumps = 0
         self._lost: dict[str, None] = {}  # since the latest sample
-        self._told: list[str] = []
+        self._notes: list[str] = []
 
     def place(self, stamp: float) -> float:
         """Return the time of the next sample, given what the log's clock read, in seconds."""
@@ -48,8 +48,10 @@ class Timeline:
     def warnings(self) -> list[str]:
         """Say what was lost and where the clock jumped. Call it once, at the end."""
         self._tell_lost(f"after {self.now:.1f} s, where the log ends")
-        more = [f"{self._path}: {self._untold} more losses or jumps of the clock follow"]
-        return self._told + more * bool(self._untold)
+        told, untold = self._notes[:MOST_TOLD], self._notes[MOST_TOLD:]
+        if untold:
+            told.append(f"{len(untold)} more losses or jumps of the clock follow")
+        return [f"{self._path}: {note}" for note in told]
 
     def _after_break(self, stamp: float) -> float:
         if math.isnan(self._origin):
@@ -74,16 +76,11 @@ class Timeline:
             raise BeatError(f"{self._path}: the time goes back again and again; it must rise")
         self._last_origin, self._origin = self._origin, origin
         way = "forward" if step > 0 else "back"
-        self._tell(f"the clock jumps {way} by {abs(step):.4g} s at {self.now:.1f} s; read on")
+        jump = f"the clock jumps {way} by {abs(step):.4g} s at {self.now:.1f} s; read on"
+        self._notes.append(jump)
 
     def _tell_lost(self, where: str) -> None:
         if lost := list(self._lost):
             more = f", and {len(lost) - 3} more losses" * (len(lost) > 3)
-            self._tell(f"{where}, {', and '.join(lost[:3])}{more}")
+            self._notes.append(f"{where}, {', and '.join(lost[:3])}{more}")
             self._lost.clear()
-
-    def _tell(self, what: str) -> None:
-        if len(self._told) < MOST_TOLD:
-            self._told.append(f"{self._path}: {what}")
-        else:
-            self._untold += 1

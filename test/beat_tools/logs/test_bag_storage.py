@@ -15,7 +15,7 @@ from bag_files import STORAGES, data_file, messages_of, write
 
 from beat_tools.bench.bag_writer import START
 from beat_tools.logs.csv_log import write_csv
-from beat_tools.logs.formats import Database
+from beat_tools.logs.database import Database
 
 ROWS = scripted(crashing, 36, rate=20).round(4)
 ROWS[0, 1] = 0
@@ -116,7 +116,7 @@ def test_a_bag_too_large_for_memory_gives_the_same_result(replay, monkeypatch, t
     bag = write(tmp_path, MESSAGES, storage)
     overwrite(data_file(bag), 20 * 4096)
     from_memory = replay(bag)
-    monkeypatch.setattr("beat_tools.logs.storage.KEPT", 10_000)
+    monkeypatch.setattr("beat_tools.logs.bags.KEPT", 10_000)
 
     assert from_memory["events"] == 3
     assert replay(bag) == from_memory

@@ -1,23 +1,135 @@
-"""Where the records lie in each kind of file that a bag may have: MCAP, ROS 1 and SQLite."""
+"""Finds the messages in an MCAP or ROS 1 file, in the order of recording, and goes on past damage.
+
+The readers of `rosbags` and `mcap` cannot do this. They stop at damage, or skip the rest of a chunk
+without a word, and `rosbags` sorts by time, which shuffles a drive whose clock was set back.
+"""
 
 from __future__ import annotations
 
+import bz2
 import io
+import mmap
 import re
-import sqlite3
 import struct
-from collections.abc import Collection, Iterator
-from contextlib import closing
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+import lz4.frame  # type: ignore[import-untyped]
+from rosbags import rosbag1, rosbag2
 from rosbags.rosbag1.reader import Header, RecordType, normalize
 from rosbags.rosbag2.storage_mcap import read_string
 from rosbags.typesys.msg import normalize_msgtype
 
-from beat_tools.logs.pages import rows_in_pages
-from beat_tools.logs.records import Data, Framed, Record, Topic, lost
+from beat_tools.logs.decoding import Record, Topic, lost, zstd
 
-MOST_ROWS = 2**32  # how far past damage in a database a readable row is sought
+Data = bytes | mmap.mmap
+
+DECOMPRESSORS: dict[str, Callable[[], Any]] = {
+    "bz2": bz2.BZ2Decompressor,
+    "lz4": lz4.frame.LZ4FrameDecompressor,
+    "zstd": zstd.ZstdDecompressor,
+}
+UNREADABLE = (rosbag1.ReaderError, rosbag2.ReaderError, ValueError, LookupError, struct.error)
+PIECE = 1024  # bytes that are decompressed at a time, so that damage loses little before it
+IN_A_ROW = 3  # records that must follow each other to show that the damage has ended
+
+
+class Framed(ABC):
+    """A file of records that each begin with their length, some of which hold chunks of others."""
+
+    MAGIC: bytes
+    RECORD_START: re.Pattern[bytes]
+    MESSAGE: int
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._name = path, path.name
+        # These outlast a reading, since the file's end repeats any that damage has taken.
+        self._topics: dict[int, Topic] = {}
+
+    def __iter__(self) -> Iterator[Record]:
+        with self._path.open("rb") as file:
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        with data:
+            yield from self._walk(data, len(self.MAGIC))
+            if not self._is_closed(data):
+                yield lost(f"{self._name} is truncated or was never closed")
+
+    @abstractmethod
+    def _frame(self, data: Data, at: int) -> tuple[int, int]:
+        """Return the kind of the record here and where the next begins; zeros if there is none.
+
+        The next after an uncompressed chunk is the first inside it.
+        """
+
+    @abstractmethod
+    def _message(self, data: Data, at: int, end: int) -> tuple[int, int, bytes]:
+        """Return the number of a message's topic, its time and its bytes."""
+
+    @abstractmethod
+    def _other(self, kind: int, data: Data, at: int, end: int) -> Iterator[Record]:
+        """Note the topic that a record declares, or yield the messages that it holds."""
+
+    @abstractmethod
+    def _is_closed(self, data: Data) -> bool:
+        """Say whether the file has the end that a recorder gives it."""
+
+    def _walk(self, data: Data, at: int) -> Iterator[Record]:
+        size, frame, topics, message = len(data), self._frame, self._topics, self.MESSAGE
+        kind, end = frame(data, at)
+        while at < size:
+            following = frame(data, end) if end else (0, 0)
+            # Damage that has taken the next record's start may have begun in this one.
+            sound = following[0] or end == size
+            if kind != message:
+                try:
+                    yield from self._other(kind, data, at, end)
+                except UNREADABLE:
+                    yield lost(f"a record of {self._name} cannot be read")
+            elif sound:
+                key, t, raw = self._message(data, at, end)
+                if key in topics:
+                    yield topics[key], t, raw
+                else:
+                    yield lost(f"{self._name} has messages whose topic's name is lost")
+            if sound:
+                at, (kind, end) = end, following
+            else:
+                resumed = self._resume(data, at + 1)
+                skipped = abs(resumed - (at if kind in (0, message) else end))
+                yield lost(f"{skipped:,} bytes of {self._name} cannot be read")
+                at, (kind, end) = resumed, frame(data, resumed)
+
+    def _resume(self, data: Data, at: int) -> int:
+        """Return where sound records begin again, or else the end."""
+        while found := self.RECORD_START.search(data, at):
+            end, at = found.start(), found.start() + 1
+            for _ in range(IN_A_ROW):
+                end = end if end in (0, len(data)) else self._frame(data, end)[1]
+            if end:
+                return found.start()
+        return len(data)
+
+    def _unpack(self, method: str, packed: bytes, size: int, crc: int = 0) -> Iterator[Record]:
+        """Yield the messages of a compressed chunk, up to any damage."""
+        decompressor, pieces = DECOMPRESSORS[method](), []
+        with suppress(OSError, EOFError, RuntimeError, zstd.ZstdError):
+            for at in range(0, len(packed), PIECE):
+                pieces.append(decompressor.decompress(packed[at : at + PIECE]))  # noqa: PERF401
+        data = b"".join(pieces)
+        if len(data) == size:
+            yield from self._check(data, crc)
+        yield from self._walk(data, 0)
+        if len(data) < size:
+            yield lost(f"{size - len(data):,} bytes of {self._name} cannot be decompressed")
+
+    def _check(self, chunk: bytes, crc: int) -> Iterator[Record]:
+        if crc and zlib.crc32(chunk) != crc:
+            which = f"the next {len(chunk):,} bytes of {self._name}"
+            yield lost(f"{which} fail their checksum, and may hold wrong values")
 
 
 class Mcap(Framed):
@@ -121,60 +233,3 @@ class Ros1(Framed):
     def _is_closed(self, data: Data) -> bool:
         index = re.search(rb"index_pos=(.{8})", data[:4096], re.DOTALL)
         return bool(index and 0 < int.from_bytes(index[1], "little") <= len(data))
-
-
-class Database:
-    """A db3 file. Only messages of the given types are fetched, since others may be large."""
-
-    def __init__(self, path: Path, types: Collection[str], *, is_copy: bool) -> None:
-        self._path, self._name, self._types = path, path.name, types
-        # Unless it is told that the file is immutable, SQLite writes to it and beside it.
-        self._address = path.absolute().as_uri() + ("" if is_copy else "?immutable=1")
-
-    def __iter__(self) -> Iterator[Record]:
-        with closing(sqlite3.connect(self._address, uri=True)) as bag:
-            try:
-                bag.execute("PRAGMA writable_schema = ON")  # this opens a file that is too short
-                rows = bag.execute("SELECT id, name, type FROM topics").fetchall()
-            except (sqlite3.DatabaseError, UnicodeError) as error:
-                yield lost(f"all of {self._name} cannot be read ({error})")
-                return
-            topics = {key: (str(name), kind) for key, name, kind in rows if kind in self._types}
-            others = [key for key, _, kind in rows if kind and key not in topics]
-            yield from self._messages(bag, topics, others)
-
-    def _messages(
-        self, bag: sqlite3.Connection, topics: dict[int, Topic], others: list[int]
-    ) -> Iterator[Record]:
-        query = (
-            "SELECT id, topic_id, CAST(timestamp AS INTEGER), CAST(data AS BLOB) FROM messages "  # noqa: S608
-            f"WHERE id > ? AND ifnull(topic_id, -1) NOT IN ({','.join('?' * len(others))}) "
-            "ORDER BY id"
-        )
-        last = skip = 0  # the last row that was read, and how many after it are given up
-        while skip < MOST_ROWS:
-            try:
-                for row, key, t, raw in bag.execute(query, (last + skip, *others)):
-                    if row <= last or key not in topics or t is None:
-                        skip = skip or 1
-                        continue
-                    if skip:
-                        yield lost(f"{row - last - 1} messages of {self._name} cannot be read")
-                    last, skip = row, 0
-                    yield topics[key], t, raw or b""
-                break
-            except (sqlite3.DatabaseError, UnicodeError):
-                skip += 1 + skip // 32
-        if skip:
-            yield from self._rest(topics, last)
-
-    def _rest(self, topics: dict[int, Topic], last: int) -> Iterator[Record]:
-        """Yield the messages that the file holds after the last that SQLite could give."""
-        for row, key, t, raw in rows_in_pages(self._path):
-            if row > last:
-                if row > last + 1:
-                    yield lost(f"{row - last - 1} messages of {self._name} cannot be read")
-                last = row
-                if key in topics:
-                    yield topics[key], t, raw
-        yield lost(f"{self._name} is truncated or damaged from message {last + 1} on")
