@@ -12,9 +12,10 @@ from typing import Any, NoReturn
 from beat_core.errors import BeatError
 from beat_core.game.settings import BALLS, USERS
 from beat_core.names import SELECTORS
-from beat_tools.experiments import CHAIN_SELECTORS
 from beat_tools.installing import advice
 from beat_tools.logs.roles import TOPIC_ROLES, topic_option
+
+CHAIN_SELECTORS = ("default", "beb", "mbie", "exploit", "greedy", "thompson", "oracle")
 
 
 class _Parser(argparse.ArgumentParser):

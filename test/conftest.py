@@ -41,7 +41,7 @@ def field_data():
 @pytest.fixture
 def game():
     from beat_core.game.field import load_field
-    from beat_tools.experiments.repeats import solved
+    from beat_tools.experiments.game_runs import solved
 
     return solved(load_field(), "optimal")
 

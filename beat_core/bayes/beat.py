@@ -57,7 +57,8 @@ class Beat:
         if not action_sets or not all(len(actions) for actions in action_sets.values()):
             raise BeatError("give at least one action set, and at least one action in each")
         for actions in action_sets.values():
-            self._check(actions, [start])
+            _check("action", actions, self._actions)
+        _check("state", [start], self._states)
         if period < 1:
             raise BeatError(f"period must be at least 1, not {period}")
         weights = checked_prior(np.ones(len(types)) if prior is None else prior, len(types))
@@ -86,7 +87,8 @@ class Beat:
 
     def observe(self, state: int, action: int, next_state: int, loss: float = 0.0) -> str:
         """Weigh one step, and return the set to offer next. Only "exp3" needs the loss."""
-        self._check([action], [state, next_state])
+        _check("action", [action], self._actions)
+        _check("state", [state, next_state], self._states)
         row = action * self._states + state
         chances = [mdp.transitions[row, next_state] for mdp in self._types.values()]
         self._learner.observe(log([chances]), loss)
@@ -99,15 +101,6 @@ class Beat:
         self._learner.select(np.array([self._start]))
         return self.action_set
 
-    def _check(self, actions: Sequence[int], states: Sequence[int]) -> None:
-        for kind, given, count in (
-            ("action", actions, self._actions),
-            ("state", states, self._states),
-        ):
-            for index in given:
-                if not 0 <= index < count:
-                    raise BeatError(f"{kind} {index} is not in 0..{count - 1}")
-
     def _outcomes(self, state: Ints) -> Floats:
         """Return P(action, next state | type, set) if the user picks evenly within a set."""
         rows = np.arange(self._actions) * self._states + state[0]
@@ -117,3 +110,9 @@ class Beat:
         picks = [np.bincount(s, minlength=self._actions) / len(s) for s in self._sets.values()]
         joint = by_action * np.array(picks)[:, :, None]
         return np.asarray(joint.reshape(len(self._types), len(picks), -1))
+
+
+def _check(kind: str, indices: Sequence[int], count: int) -> None:
+    for index in indices:
+        if not 0 <= index < count:
+            raise BeatError(f"{kind} {index} is not in 0..{count - 1}")

@@ -19,16 +19,17 @@ from beat_core.names import PUBLISHED_EPSILON, SELECTORS
 
 
 def draw(probability: Floats, rng: np.random.Generator) -> Ints:
-    """Draw one index from each row of `probability`, shape (B, N)."""
+    """Draw one index from each row of `probability`, shape (..., N)."""
     below = probability.cumsum(axis=-1)
-    return np.asarray((below < rng.random((len(below), 1)) * below[:, -1:]).sum(axis=-1))
+    total = below[..., -1:]
+    return np.asarray((below < rng.random(total.shape) * total).sum(axis=-1))
 
 
 @dataclass
 class Fixed:
     """One set for each user throughout: the population's best, or the user's own."""
 
-    sets: Ints
+    sets: Ints | int
 
     def choose(self, learner: Learner) -> Ints:
         """Return the same sets every time."""
@@ -110,7 +111,7 @@ def baseline(
     rng: np.random.Generator,
     *,
     epsilon: Sequence[float] = PUBLISHED_EPSILON,
-    true_type: Ints | None = None,
+    true_type: Ints | int | None = None,
 ) -> Selector:
     """Return the selector of this name. Each domain supplies its own `default`."""
     match name:

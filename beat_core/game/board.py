@@ -6,13 +6,26 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from beat_core.arrays import Bools, Floats, Ints
 from beat_core.bayes.belief import log
 from beat_core.bayes.selectors import draw
 from beat_core.game.field import Field
-from beat_core.game.rules import COLLISION_LOSS, SIGMAS, STEP_LOSS, TYPES, Ball, Moves, drift_of
+from beat_core.game.rules import COLLISION_LOSS, DRIFTS, STEP_LOSS, TYPES, Ball, Moves
 from beat_core.game.settings import SPEEDS
+
+
+class Situation(NamedTuple):
+    """All that a move depends on, in the order that indexes a table from `Board.by_cell`.
+
+    Each field is an index: one number for one ball, or shape (B,) for a batch.
+    """
+
+    cell: Ints | int
+    speed: Ints | int
+    ball: Ints | int
+    drift: Ints | int
 
 
 class Step(NamedTuple):
@@ -34,16 +47,14 @@ class Board:
     """K balls and D drifts on a field of N cells, at Z speeds."""
 
     def __init__(
-        self, field: Field, balls: Sequence[Ball] = TYPES, drifts: Floats | None = None
+        self, field: Field, balls: Sequence[Ball] = TYPES, drifts: Floats = DRIFTS
     ) -> None:
         self.field = field
-        self.drifts: Floats = np.array([drift_of(s) for s in SIGMAS]) if drifts is None else drifts
+        self.drifts = drifts
         self.moves = [Moves(field, ball) for ball in balls]
         self._happens = np.array([ball.happens for ball in balls])
         self._chance = self._happens[..., None] * self.drifts.mean(axis=0)
-        reached = [
-            m.cells.astype(np.int32)[m.reached % len(m.cells)].swapaxes(0, 1) for m in self.moves
-        ]
+        reached = [m.cell_of(m.reached).swapaxes(0, 1) for m in self.moves]
         self._reached = self.by_cell(reached, fill=-1)
         self._collides = self.by_cell([m.collides.swapaxes(0, 1) for m in self.moves], fill=False)
 
@@ -56,19 +67,12 @@ class Board:
             table[moves.cells, :, ball] = values.reshape(len(SPEEDS), -1, *tail).swapaxes(0, 1)
         return table
 
-    def step(
-        self,
-        ball: Ints,
-        drift: Ints,
-        cell: Ints,
-        speed: Ints,
-        heading: Ints,
-        rng: np.random.Generator,
-    ) -> Step:
-        """Roll each ball once."""
-        taken, drifted = draw(self._happens[ball, heading], rng), draw(self.drifts[drift], rng)
-        outcome = (cell, speed, ball, taken, drifted)
-        return Step(cell, speed, heading, self._reached[outcome], self._collides[outcome])
+    def roll(self, at: Situation, heading: Ints | int, rng: Generator) -> tuple[Ints, Bools]:
+        """Roll each ball once. Return the cell that it reaches, and whether it collides."""
+        taken = draw(self._happens[at.ball, heading], rng)
+        drifted = draw(self.drifts[at.drift], rng)
+        outcome = (at.cell, at.speed, at.ball, taken, drifted)
+        return self._reached[outcome], self._collides[outcome]
 
     def log_likelihood(self, step: Step) -> Floats:
         """Return log P(next cell | cell, heading, speed, ball), averaged over drifts: (B, K)."""

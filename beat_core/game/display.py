@@ -6,9 +6,7 @@ from collections.abc import Sequence
 
 from beat_core.game.settings import BALLS
 
-HEADER = (
-    f"{'step':>5}  {'speed':>5}  " + "".join(f"{f'ball {ball}':<12}" for ball in BALLS).rstrip()
-)
+HEADER = " step  speed  " + "".join(f"ball {ball:<7}" for ball in BALLS).rstrip()
 LINE_EVERY = 25  # steps, besides each change of speed
 
 

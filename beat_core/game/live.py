@@ -11,16 +11,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
-from beat_core.arrays import Floats
 from beat_core.bayes.belief import log, update_log_belief
 from beat_core.bayes.learner import Learner
-from beat_core.game.board import Board, Step
+from beat_core.game.board import Board, Situation, Step
 from beat_core.game.field import Field
-from beat_core.game.methods import Method
-from beat_core.game.rules import HEADINGS, TYPES
+from beat_core.game.rules import COLLISION_LOSS, HEADINGS, STEP_LOSS, TYPES
 from beat_core.game.settings import BALLS, SPEEDS
-from beat_core.game.solved import SolvedGame
+from beat_core.game.solved import Method, SolvedGame
 
 PUSHED = 0.5  # the deflection at which a stick chooses a heading
 
@@ -63,56 +62,59 @@ def speed_of(sensitivity: float) -> int:
     return int(np.abs(np.subtract(SPEEDS, sensitivity * SPEEDS[-1])).argmin())
 
 
-def one_ball(field: Field, radius: int) -> Board:
-    """Return a board that knows only this ball."""
+def _board_of(field: Field, radius: int) -> Board:
+    """Return a board whose only ball, number 0, has this radius."""
     return Board(field, [TYPES[BALLS.index(radius)]])
 
 
 class Referee:
-    """Plays the first ball of a board.
+    """Moves one ball by the rules.
 
     Attributes:
+        frame: The latest frame.
         losses: Of each finished episode.
         loss: Of this episode so far.
     """
 
-    def __init__(self, board: Board, rng: np.random.Generator, first_episode: int = 0) -> None:
-        self.board, self._rng = board, rng
+    def __init__(self, field: Field, radius: int, rng: Generator, first_episode: int = 0) -> None:
+        self.field, self.radius = field, radius
+        self._board, self._rng = _board_of(field, radius), rng
         self.losses: list[float] = []
         self.begin(first_episode)
 
     @property
     def arrived(self) -> bool:
         """Whether the episode is over."""
-        return bool(self.board.field.goal[self.frame.cell])
+        return bool(self.field.goal[self.frame.cell])
 
     def begin(self, episode: int) -> Frame:
         """Put the ball at the start."""
-        drift = int(self._rng.integers(len(self.board.drifts)))
-        self.frame, self.loss = Frame(episode, 0, self.board.field.start, drift), 0.0
+        drift = int(self._rng.integers(len(self._board.drifts)))
+        self.frame, self.loss = Frame(episode, 0, self.field.start, drift), 0.0
         return self.frame
 
     def move(self, heading: int, speed: int) -> Frame:
         """Roll once."""
         episode, steps, cell, drift = self.frame[:4]
-        ball, drifts, cells, speeds, headings = np.array([[0, drift, cell, speed, heading]]).T
-        step = self.board.step(ball, drifts, cells, speeds, headings, self._rng)
-        reached, collided = int(step.reached[0]), bool(step.collided[0])
-        self.frame = Frame(episode, steps + 1, reached, drift, heading, speed, collided)
-        self.loss += float(step.loss[0])
+        at = Situation(cell, speed, ball=0, drift=drift)
+        reached, hit = self._board.roll(at, heading, self._rng)
+        self.frame = Frame(episode, steps + 1, int(reached), drift, heading, speed, bool(hit))
+        self.loss += STEP_LOSS + COLLISION_LOSS * self.frame.collided
         if self.arrived:
             self.losses.append(self.loss)
         return self.frame
 
 
-def simulated_player(board: Board, user: str, seed: int) -> Callable[[Frame, int], int]:
-    """Return a user of the board's first ball, who always answers the same question alike."""
-    game = SolvedGame(board, user)
+def simulated_player(
+    field: Field, radius: int, user: str, seed: int
+) -> Callable[[Frame, int], int]:
+    """Return a user of this ball, who always answers the same question alike."""
+    game = SolvedGame(_board_of(field, radius), user)
 
     def answer(frame: Frame, speed: int) -> int:
         rng = np.random.default_rng([seed, frame.step, frame.cell])
-        ball, drift, cell, at = np.array([[0, frame.drift, frame.cell, speed]]).T
-        return int(game.heading(ball, drift, cell, at, rng)[0])
+        at = Situation(frame.cell, speed, ball=0, drift=frame.drift)
+        return int(game.heading(at, rng))
 
     return answer
 
@@ -122,7 +124,6 @@ class Pilot:
 
     Attributes:
         frame: The latest frame.
-        steps: Steps that counted as evidence.
     """
 
     def __init__(self, field: Field, method: Method, period: int = 1) -> None:
@@ -139,9 +140,9 @@ class Pilot:
         return int(self._learner.current[0])
 
     @property
-    def posterior(self) -> Floats:
+    def posterior(self) -> list[float]:
         """The probability of each ball."""
-        return np.asarray(self._learner.belief[0])
+        return list(self._learner.belief[0].tolist())
 
     @property
     def steps(self) -> int:

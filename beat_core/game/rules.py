@@ -18,7 +18,6 @@ HEADINGS = np.array([[0, 1], [0, -1], [1, 0], [-1, 0]])  # north, south, east, w
 SIGMAS = (0.85, 1.95, 3.05, 4.15, 5.25, 6.35, 7.45)
 STEP_LOSS, COLLISION_LOSS = 0.01, 0.5
 STRAIGHT = 2  # the index of no drift, among drifts of -2..2 cells
-EPISODES = 5  # in a run
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,9 @@ def drift_of(sigma: float) -> Floats:
     if not 0 < sigma <= 100:
         raise BeatError(f"sigma must be above 0 and at most 100, not {sigma}")
     return np.asarray(np.diff(special.ndtr(np.array([-np.inf, -15, -5, 5, 15, np.inf]) / sigma)))
+
+
+DRIFTS = np.array([drift_of(sigma) for sigma in SIGMAS])
 
 
 class Moves:
@@ -86,6 +88,10 @@ class Moves:
         """Return the expected loss of taking each heading, shape (4, S)."""
         collides = np.einsum("hsd,d->hs", self.collides, drift)
         return np.asarray((STEP_LOSS + COLLISION_LOSS * collides) * ~self.goal)
+
+    def cell_of(self, states: Ints) -> Ints:
+        """Return the field's cell for each of these states."""
+        return self.cells.astype(np.int32)[states % len(self.cells)]
 
     def at_start(self, values: Floats) -> Floats:
         """Return a value of each state at the start cell, speed by speed."""

@@ -1,4 +1,4 @@
-"""The parameters of the simulators' nodes, and of `beat_node` when it plays the game."""
+"""The game's sizes, and the parameters of the nodes that play it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from beat_core.settings.declaration import Parameter, table
 USERS = ("optimal", "astar")
 BALLS = (2, 5, 10, 20, 40, 60)
 SPEEDS = (30, 40, 50, 60, 70)
+EPISODES = 5  # in a run
 
 MAP = Parameter("map", "default", "The game's map: a file, or the name of a shipped one.")
 USER = Parameter("user", "optimal", "The simulated user of the game.", choices=USERS)

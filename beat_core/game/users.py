@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,10 +11,8 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from beat_core.arrays import Bools, Floats
-from beat_core.errors import BeatError
 from beat_core.game.field import Field
 from beat_core.game.rules import STRAIGHT, TYPES, Moves
-from beat_core.game.settings import USERS
 from beat_core.mdp.problem import MDP
 from beat_core.mdp.solver import solve
 
@@ -41,10 +39,8 @@ class Play:
         return _chain(self.mdp, self.chosen)
 
 
-def plays(moves: Moves, user: str, drifts: Sequence[Floats], tolerance: float) -> Iterator[Play]:
+def plays(moves: Moves, user: str, drifts: Iterable[Floats], tolerance: float) -> Iterator[Play]:
     """Yield the user's play under each drift."""
-    if user not in USERS:
-        raise BeatError(f"unknown user '{user}'; choose from {', '.join(USERS)}")
     route = _cheapest_route(moves) if user == "astar" else None
     for drift in drifts:
         mdp = moves.mdp(drift)
@@ -55,7 +51,7 @@ def plays(moves: Moves, user: str, drifts: Sequence[Floats], tolerance: float) -
 def loss_table(
     field: Field,
     user: str,
-    drifts: Sequence[Floats],
+    drifts: Collection[Floats],
     tolerance: float = 1e-3,
     progress: Callable[[float], object] = lambda _: None,
 ) -> Floats:
@@ -80,7 +76,7 @@ def _cheapest_route(moves: Moves) -> Bools:
     """Mark the first moves of the cheapest routes without slip or drift."""
     states = len(moves.goal)
     reached = moves.reached[..., STRAIGHT]
-    clearance = moves.field.clearance[moves.cells][reached % len(moves.cells)]
+    clearance = moves.field.clearance[moves.cell_of(reached)]
     cost = 1.0 + 50 * moves.collides[..., STRAIGHT] + (clearance < moves.ball.radius + WARY_OF)
     edges = (reached.ravel(), np.tile(np.arange(states), 4))
     backwards = sparse.csr_matrix((cost.ravel(), edges), (states, states))

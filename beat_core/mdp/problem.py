@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from beat_core.arrays import Floats, Sparse
 from beat_core.errors import BeatError
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
 
 ROUNDING = 1e-9
 

@@ -23,9 +23,8 @@ from beat_core.errors import BeatError
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
 from beat_core.game.live import Pilot, heading_of, sensitivity_of, speed_of
-from beat_core.game.methods import Method, known_method
 from beat_core.game.settings import BALLS
-from beat_core.game.solved import SolvedGame
+from beat_core.game.solved import EVEN_PRIOR, Method, SolvedGame
 from beat_core.settings.declaration import Value
 from beat_core.settings.parameters import AXES, GAME, YAW, Settings, X
 from beat_core.teleop.command_path import ZERO
@@ -50,7 +49,7 @@ class GameLink:
         self._rng = np.random.default_rng(values["seed"])
         self._pilot = Pilot(self._field, self._method(settings), settings["period"])
         self._use(settings)
-        self._speed = self._pilot.speed
+        self._published_speed = self._pilot.speed
         self._waiting: Joy | None = None  # an answer that has overtaken its frame
         self._rolling: int | None = None  # a person's heading
         self._heard_at = self._obeyed_at = -math.inf
@@ -85,17 +84,13 @@ class GameLink:
         if settings["model"] != GAME or settings["mode"] == "train":
             raise BeatError("a node that plays the game keeps model 'game', and has no train mode")
         ball = self._values["true_ball"]
-        method = known_method(
-            self._game,
-            settings["selector"],
-            self._rng,
-            prior=checked_prior(settings["prior"], len(BALLS)) if settings["prior"] else None,
-            epsilon=settings["epsilon"],
-            true_type=np.array([BALLS.index(ball)]) if ball else None,
-        )
+        true_type = BALLS.index(ball) if ball else None
+        prior = checked_prior(settings["prior"], len(BALLS)) if settings["prior"] else EVEN_PRIOR
+        selector, epsilon = settings["selector"], settings["epsilon"]
+        method = self._game.method(selector, self._rng, true_type, prior, epsilon)
         if settings["mode"] == "adapt":
             return method
-        return replace(method, selector=Fixed(np.array(speed_of(settings["fixed_sensitivity"]))))
+        return replace(method, selector=Fixed(speed_of(settings["fixed_sensitivity"])))
 
     def _on_odom(self, message: Odometry) -> None:
         frame = game_messages.frame_of(message, self._field)
@@ -109,7 +104,7 @@ class GameLink:
             if waiting:
                 self._on_joy(waiting)
         if self._rolling is not None:  # a repeated frame means that the last command was lost
-            self._outputs.command(game_messages.command_of(self._rolling, self._speed))
+            self._outputs.command(game_messages.command_of(self._rolling, self._pilot.speed))
 
     def _on_joy(self, message: Joy) -> None:
         frame, stick = self._pilot.frame, self._mapping.stick(message.axes)
@@ -121,18 +116,18 @@ class GameLink:
             stamp = game_messages.stamp_of(message.header.stamp)
             if not frame or stamp > frame.stamp:
                 self._waiting = message
-            elif stamp == frame.stamp and speed_of(message.axes[-1]) == self._speed:
+            elif stamp == frame.stamp and speed_of(message.axes[-1]) == self._pilot.speed:
                 self._obey(stamp, heading)
         elif frame:
             self._rolling = heading
-            self._outputs.command(game_messages.command_of(heading, self._speed))
+            self._outputs.command(game_messages.command_of(heading, self._pilot.speed))
 
     def _obey(self, stamp: tuple[int, int], heading: int) -> None:
         """Send a frame's command, and send it again only when the game may be asking again."""
         if self._heard_at - self._obeyed_at > game_messages.ASK_AGAIN_AFTER / 2:
             self._obeyed_at = self._heard_at
-            self._pilot.answered(stamp, heading, self._speed)
-            self._outputs.command(game_messages.command_of(heading, self._speed))
+            self._pilot.answered(stamp, heading, self._pilot.speed)
+            self._outputs.command(game_messages.command_of(heading, self._pilot.speed))
 
     def _on_tick(self) -> None:
         if time.monotonic() - self._published_at > STATUS_EVERY:
@@ -143,12 +138,13 @@ class GameLink:
             self._outputs.command(ZERO)
 
     def _publish(self) -> None:
-        pilot, before, self._published_at = self._pilot, self._speed, time.monotonic()
-        self._speed, level = pilot.speed, sensitivity_of(pilot.speed)
+        pilot, before = self._pilot, self._published_speed
+        self._published_at, self._published_speed = time.monotonic(), pilot.speed
+        level = sensitivity_of(pilot.speed)
         best = [sensitivity_of(speed) for speed in self._game.loss.argmin(axis=1)]
-        belief = Belief([f"ball {ball}" for ball in BALLS], pilot.posterior.tolist(), best)
-        if self._speed != before:
-            likeliest = int(pilot.posterior.argmax())
+        belief = Belief([f"ball {ball}" for ball in BALLS], pilot.posterior, best)
+        if pilot.speed != before:
+            likeliest = int(np.argmax(belief.probability))
             why = f"{belief.types[likeliest]} is {belief.probability[likeliest]:.0%} likely"
             reason = f"selector {self.settings['selector']}; {why}"
             self._outputs.change(sensitivity_of(before), level, reason)

@@ -14,11 +14,12 @@ from contextlib import ExitStack
 from typing import IO, Any
 
 from beat_core.game import display
-from beat_core.game.settings import BALLS, SPEEDS
+from beat_core.game.settings import BALLS, EPISODES, SPEEDS
 from beat_core.names import SELECTORS
 from beat_ros.isolation import SIM_NAMESPACE, isolated, without_shared_memory
 from beat_ros.launch import processes
 
+LOSSES = "game_node/losses"
 PATIENCE = 60.0  # seconds without a step
 LAST_STATUS, LAST_LOSS = 0.5, 5.0  # seconds to wait for each, once a node has ended
 
@@ -34,31 +35,30 @@ class Watcher:
         from beat_ros.base import LATCHED
 
         self.node = rclpy.create_node("demo", namespace=namespace)
-        self.result: dict[str, Any] = {"speed": 0, "posterior": [], "losses": []}
+        self.step, self.speed = -1, 0
+        self.posterior: list[float] = []
+        self.losses: list[float] = []
         self.heard_at = time.monotonic()
-        self._step = -1
         self._name, self._out = f"{namespace}/beat_node", out
         self.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_status, 100)
-        self.node.create_subscription(
-            Float64MultiArray, "game_node/losses", self._on_losses, LATCHED
-        )
+        self.node.create_subscription(Float64MultiArray, LOSSES, self._on_losses, LATCHED)
 
     def _on_status(self, message: Any) -> None:  # noqa: ANN401
         for status in message.status:
             if status.name == self._name:
                 values = {pair.key: pair.value for pair in status.values}
                 step, speed = int(values["steps"]), round(float(values["level"]) * SPEEDS[-1])
-                posterior = list(json.loads(values["belief"]).values())
-                moved = step != self._step
-                if speed != self.result["speed"] or (moved and step % display.LINE_EVERY == 0):
-                    self.say(display.line(step, speed, posterior))
-                self.result.update(speed=speed, posterior=posterior)
-                if step != self._step:
-                    self._step, self.heard_at = step, time.monotonic()
+                self.posterior = list(json.loads(values["belief"]).values())
+                moved = step != self.step
+                if speed != self.speed or (moved and step % display.LINE_EVERY == 0):
+                    self.say(display.line(step, speed, self.posterior))
+                if moved:
+                    self.heard_at = time.monotonic()
+                self.step, self.speed = step, speed
 
     def _on_losses(self, message: Any) -> None:  # noqa: ANN401
         self.heard_at = time.monotonic()
-        self.result["losses"] = [round(loss, 6) for loss in message.data]
+        self.losses = [round(loss, 6) for loss in message.data]
         self.say(display.episode(len(message.data), message.data[-1]))
 
     def say(self, text: str) -> None:
@@ -67,21 +67,13 @@ class Watcher:
 
 
 def _arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        "scripts/demo",
-        description=__doc__,
-        epilog="example: scripts/demo --ball 40 --selector greedy",
-    )
+    example = "example: scripts/demo --ball 40 --selector greedy"
+    parser = argparse.ArgumentParser("scripts/demo", description=__doc__, epilog=example)
     parser.add_argument("--ball", type=int, choices=BALLS, default=20, help="the hidden type")
     parser.add_argument("--selector", choices=SELECTORS, default="default")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     return parser.parse_args()
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    process.terminate()
-    process.wait()
 
 
 def main() -> None:
@@ -93,34 +85,38 @@ def main() -> None:
 
     namespace = f"{SIM_NAMESPACE}/demo_{os.getpid()}"
     chosen = {name: str(getattr(arguments, name)) for name in ("ball", "selector", "seed")}
-    given = {**processes.defaults(processes.GAME), **chosen, "episodes": "5", "tick": "0.015"}
+    given = {
+        **processes.defaults(processes.GAME),
+        **chosen,
+        "episodes": str(EPISODES),
+        "tick": "0.015",
+    }
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _frame: sys.exit(128 + number))
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     watcher = Watcher(namespace, sys.stderr if arguments.json else sys.stdout)
-    watcher.say(
-        f"A simulated user steers ball {arguments.ball} over ROS 2. beat_node is not told which."
-    )
-    watcher.say(display.HEADER)
+    opening = f"A simulated user steers ball {arguments.ball} over ROS 2."
+    watcher.say(f"{opening} beat_node is not told which.\n{display.HEADER}")
     with ExitStack() as stack:
         log = stack.enter_context(tempfile.TemporaryFile("w+"))
         nodes = []
         for process in processes.game({**given, "namespace": namespace}):
             nodes.append(subprocess.Popen(process.command(), stdout=log, stderr=log))  # noqa: S603
-            stack.callback(_stop, nodes[-1])
+            stack.callback(nodes[-1].wait)
+            stack.callback(nodes[-1].terminate)  # the stack calls the later one first
         while time.monotonic() - watcher.heard_at < PATIENCE:
             rclpy.spin_once(watcher.node, timeout_sec=0.1)
-            grace = LAST_STATUS if len(watcher.result["losses"]) == 5 else LAST_LOSS
+            grace = LAST_STATUS if len(watcher.losses) == EPISODES else LAST_LOSS
             ended = any(node.poll() is not None for node in nodes)
             if ended and time.monotonic() - watcher.heard_at > grace:
                 break
-        if len(watcher.result["losses"]) < 5:
+        if len(watcher.losses) < EPISODES:
             log.seek(0)
             sys.exit(f"{log.read()}the demo's nodes did not finish")
     rclpy.shutdown()
-    result = watcher.result
-    watcher.say(display.ending(result["speed"], result["posterior"]))
+    watcher.say(display.ending(watcher.speed, watcher.posterior))
     if arguments.json:
+        result = {"speed": watcher.speed, "posterior": watcher.posterior, "losses": watcher.losses}
         sys.stdout.write(json.dumps(result) + "\n")
 
 

@@ -14,7 +14,7 @@ from std_msgs.msg import Bool, Float64MultiArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from beat_core.game.field import load_field
-from beat_core.game.live import Referee, one_ball
+from beat_core.game.live import Referee
 from beat_core.game.settings import BALL, MAP, SEED
 from beat_core.settings.declaration import Parameter, table
 from beat_core.settings.layers import Section
@@ -38,12 +38,9 @@ class GameNode(SimNode):
     def __init__(self, sections: Sequence[Section]) -> None:
         super().__init__("game_node", PARAMETERS, sections)
         self._field = load_field(self.values["map"])
-        board, rng = (
-            one_ball(self._field, self.values["ball"]),
-            np.random.default_rng(self.values["seed"]),
-        )
+        rng = np.random.default_rng(self.values["seed"])
         # Episodes are numbered by the clock, so that a restarted game is never taken for old news.
-        self._referee = Referee(board, rng, int(time.time()))
+        self._referee = Referee(self._field, self.values["ball"], rng, int(time.time()))
         self._move: tuple[int, int] | None = None
         self._sent_at = -math.inf
         self._odom = self.create_publisher(Odometry, "odom", RELIABLE)
@@ -88,20 +85,20 @@ class GameNode(SimNode):
         self._markers.publish(MarkerArray(markers=[*self._scenery, ball]))
 
     def _draw_field(self) -> list[Marker]:
-        (width, height), field = self._field.size, self._field
-        edges: list[tuple[float, ...]] = [
+        field, (width, height) = self._field, self._field.size
+        edges = [
             (-10, -10, width + 10, 0),
             (-10, height, width + 10, height + 10),
+            (-10, 0, 0, height),
+            (width, 0, width + 10, height),
         ]
-        edges += [(-10, 0, 0, height), (width, 0, width + 10, height)]
         shapes = []
         for n, box in enumerate([field.goal_box, *edges, *field.walls]):
             low, high = np.reshape(box, (2, 2)) / UNITS
             name, colour = (f"wall {n}", markers.GREY) if n else ("goal", markers.GREEN)
+            centre = (low + high) / 2
             size = np.maximum(high - low, 0.01)
-            shapes.append(
-                markers.marker(FRAME_ID, name, Marker.CUBE, (low + high) / 2, size, colour)
-            )
+            shapes.append(markers.marker(FRAME_ID, name, Marker.CUBE, centre, size, colour))
         return shapes
 
 

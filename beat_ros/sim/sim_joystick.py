@@ -9,7 +9,7 @@ from sensor_msgs.msg import Joy
 from std_msgs.msg import Float64, Float64MultiArray
 
 from beat_core.game.field import load_field
-from beat_core.game.live import one_ball, simulated_player, speed_of
+from beat_core.game.live import simulated_player, speed_of
 from beat_core.game.rules import HEADINGS
 from beat_core.game.settings import BALL, MAP, USER
 from beat_core.settings.declaration import Parameter, table
@@ -38,8 +38,8 @@ class SimJoystick(SimNode):
         self._joy = self.create_publisher(Joy, "joy", RELIABLE)
         if values["drives"] == "game":
             self._field = load_field(values["map"])
-            board = one_ball(self._field, values["ball"])
-            self._player = simulated_player(board, values["user"], values["seed"])
+            ball, user, seed = values["ball"], values["user"], values["seed"]
+            self._player = simulated_player(self._field, ball, user, seed)
             self.create_subscription(Odometry, "odom", self._on_frame, RELIABLE)
         else:
             self._robot = single_robot(self)

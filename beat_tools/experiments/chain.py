@@ -7,16 +7,15 @@ the first state and pays 2. One time in five the other action happens.
 from __future__ import annotations
 
 import numpy as np
+from numpy.random import Generator
 
 from beat_core.arrays import Floats
 from beat_core.bayes import beb
-from beat_core.errors import BeatError
-from beat_tools.experiments import CHAIN_SELECTORS
-from beat_tools.jobs import Progress, silent
 
 STATES, STEPS, HORIZON, SLIP = 5, 1000, 20, 0.2
 RESAMPLE_EVERY = 10
-BETA = {"beb": 30.0, "mbie": 10.0}
+# The size of each selector's bonus. The default is BEB.
+BETA = {"default": 30, "beb": 30, "mbie": 10, "exploit": 0, "greedy": 0, "thompson": 0, "oracle": 0}
 
 _ADVANCE = np.minimum(np.arange(STATES) + 1, STATES - 1)
 _OUTCOMES = np.eye(STATES)[np.stack([_ADVANCE, np.zeros(STATES, int)])]
@@ -31,18 +30,9 @@ def lever_scores(beta: float) -> Floats:
     return np.asarray(paid / pulls + beb.bonus(beta, pulls + 2))
 
 
-def simulate_chain(
-    selector: str,
-    rng: np.random.Generator,
-    runs: int,
-    beta: float | None = None,
-    progress: Progress = silent,
-) -> Floats:
+def simulate_chain(selector: str, rng: Generator, runs: int, beta: float | None = None) -> Floats:
     """Return each step's reward, shape (STEPS, runs), learning from a Dirichlet count of 1."""
-    if selector not in CHAIN_SELECTORS:
-        raise BeatError(f"the chain has no selector '{selector}': use {', '.join(CHAIN_SELECTORS)}")
-    selector = "beb" if selector == "default" else selector
-    beta = BETA.get(selector, 0.0) if beta is None else beta
+    beta = BETA[selector] if beta is None else beta
     run, state = np.arange(runs), np.zeros(runs, int)
     alpha = np.ones((2, STATES, STATES, runs))
     rewards = np.empty((STEPS, runs))
@@ -54,11 +44,10 @@ def simulate_chain(
         reached = np.where(action ^ (rng.random(runs) < SLIP), 0, _ADVANCE[state])
         alpha[action.astype(int), state, reached, run] += 1
         rewards[step], state = REWARD[state, reached], reached
-        progress((step + 1) / STEPS)
     return rewards
 
 
-def _plan(selector: str, alpha: Floats, beta: float, rng: np.random.Generator) -> Floats:
+def _plan(selector: str, alpha: Floats, beta: float, rng: Generator) -> Floats:
     if selector == "oracle":
         transitions = np.broadcast_to(TRANSITIONS[..., None], alpha.shape)
     else:

@@ -9,9 +9,10 @@ R sites learn side by side, each from its own users.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.random import Generator
 
 from beat_core.arrays import Bools, Floats, Ints
 from beat_core.bayes import beb
@@ -19,12 +20,9 @@ from beat_core.bayes.learner import Learner
 from beat_core.bayes.mixture import Fitter, Mixture
 from beat_core.bayes.selectors import Greedy
 from beat_core.game.board import Board, Step
-from beat_core.game.methods import Method
-from beat_core.game.rules import EPISODES
-from beat_core.game.settings import SPEEDS
-from beat_core.game.solved import SolvedGame
+from beat_core.game.settings import EPISODES, SPEEDS
+from beat_core.game.solved import Method, SolvedGame
 from beat_tools.experiments.game_runs import Runs, play_runs
-from beat_tools.jobs import Progress, silent
 
 SLIPS = slice(0, 2)
 PLAYED = slice(2, 2 + len(SPEEDS))
@@ -43,36 +41,22 @@ def _weights(tables: Floats) -> Floats:
 FITTER = Fitter(_weights, price=6.0, most=MOST_TYPES)
 
 
-@dataclass(frozen=True)
-class Lifetime:
-    """For each user in turn and each site, shape (U, R): their run, and the type they fit best."""
+def live(game: SolvedGame, arrivals: Ints, rng: Generator) -> Iterator[tuple[Runs, list[Mixture]]]:
+    """Serve the users whose hidden types are `arrivals`, shape (U, R), one after another.
 
-    runs: list[Runs]
-    types_known: Ints  # after that user
-    explained_by_own_kind: Bools  # most users of their best type, after that user, are like them
-
-
-def live(
-    game: SolvedGame, arrivals: Ints, rng: np.random.Generator, progress: Progress = silent
-) -> Lifetime:
-    """Serve the users whose hidden types are `arrivals`, shape (U, R), one after another."""
+    Yields:
+        The run of each site's latest user, and the types that each site knows after it.
+    """
     users, sites = arrivals.shape
     records = np.zeros((sites, users, LOSS.stop))
-    mixtures = [Mixture(np.zeros((1, records.shape[2])), np.zeros(1), np.zeros((0, 1)))] * sites
-    runs, known, own_kind = [], np.zeros_like(arrivals), np.zeros(arrivals.shape, bool)
+    blank = Mixture(np.zeros((1, LOSS.stop)), np.zeros(1), np.zeros((0, 1)))
+    mixtures = [blank] * sites
     for user, true_type in enumerate(arrivals):
-        recorder = _Recorder(game.board, sites)
         method = _method(game.board, mixtures, records)
-        runs.append(play_runs(game, method, true_type, rng, watcher=recorder.see))
-        records[:, user] = recorder.records(runs[-1].losses)
+        runs, records[:, user] = _recorded(game, method, true_type, rng)
         for site in range(sites):
-            mixtures[site] = mixture = FITTER.fit(mixtures[site], records[site, : user + 1], 2)
-            members = mixture.membership[:, mixture.membership[-1].argmax()]
-            alike = arrivals[: user + 1, site] == true_type[site]
-            known[user, site] = len(mixture.base)
-            own_kind[user, site] = members[alike].sum() > members.sum() / 2
-        progress((user + 1) / users)
-    return Lifetime(runs, known, own_kind)
+            mixtures[site] = FITTER.fit(mixtures[site], records[site, : user + 1], rounds=2)
+        yield runs, mixtures.copy()
 
 
 def _method(board: Board, mixtures: list[Mixture], records: Floats) -> Method:
@@ -86,27 +70,26 @@ def _method(board: Board, mixtures: list[Mixture], records: Floats) -> Method:
     weights, played, loss = _weights(tables), tables[..., PLAYED], tables[..., LOSS]
     usual = (loss.sum(-1, keepdims=True) + 1e-6) / (played.sum(-1, keepdims=True) + 1e-6)
     mean = (loss + usual) / (played + 1)
-    return Method(
-        Greedy(beb.optimistic(mean, BETA, played / 2)),
-        prior,
-        lambda step: weights[site, :, board.slipped(step) * 1],
-    )
+    selector = Greedy(beb.optimistic(mean, BETA, played / 2))
+
+    def motion(step: Step) -> Floats:
+        return weights[site, :, board.slipped(step).astype(int)]
+
+    return Method(selector, prior, motion)
 
 
-class _Recorder:
-    """Counts one run at each site."""
+def _recorded(game: SolvedGame, method: Method, balls: Ints, rng: Generator) -> tuple[Runs, Floats]:
+    """Play one run at each site, and return the runs with a record of each."""
+    site = np.arange(len(balls))
+    records = np.zeros((len(site), LOSS.stop))
+    steps = np.zeros((len(site), EPISODES, len(SPEEDS)))
 
-    def __init__(self, board: Board, sites: int) -> None:
-        self._board, self._site = board, np.arange(sites)
-        self._records = np.zeros((sites, LOSS.stop))
-        self._steps = np.zeros((sites, EPISODES, len(SPEEDS)))
+    def count(step: Step, playing: Bools, learner: Learner) -> None:
+        records[site, game.board.slipped(step).astype(int)] += playing
+        steps[site, np.minimum(learner.episode, EPISODES - 1), step.speed] += playing
 
-    def see(self, step: Step, playing: Bools, learner: Learner) -> None:
-        self._records[self._site, self._board.slipped(step) * 1] += playing
-        self._steps[self._site, np.minimum(learner.episode, EPISODES - 1), step.speed] += playing
-
-    def records(self, losses: Floats) -> Floats:
-        played = beb.posterior_mean(self._steps) >= ONE_SPEED
-        self._records[:, PLAYED] = played.sum(axis=1)
-        self._records[:, LOSS] = (played * losses[..., None]).sum(axis=1)
-        return self._records
+    runs = play_runs(game, method, balls, rng, watcher=count)
+    played = beb.posterior_mean(steps) >= ONE_SPEED
+    records[:, PLAYED] = played.sum(axis=1)
+    records[:, LOSS] = (played * runs.losses[..., None]).sum(axis=1)
+    return runs, records

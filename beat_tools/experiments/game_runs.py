@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from beat_core.arrays import Bools, Floats, Ints
 from beat_core.bayes.estimates import Estimate
 from beat_core.bayes.learner import Learner
-from beat_core.game.board import Step
-from beat_core.game.methods import Method
-from beat_core.game.rules import EPISODES
-from beat_core.game.solved import SolvedGame
+from beat_core.game.board import Board, Situation, Step
+from beat_core.game.field import Field
+from beat_core.game.settings import EPISODES
+from beat_core.game.solved import Method, SolvedGame
 
 # Sees each step, the users who are still playing, and the learner before any episode ends.
 Watcher = Callable[[Step, Bools, Learner], object]
 
 
-@dataclass(frozen=True)
-class Runs:
+class Runs(NamedTuple):
     """Each user's type, shape (B,), and what each of their episodes came to, shape (B, E)."""
 
     true_type: Ints
@@ -32,6 +32,17 @@ class Runs:
     def regret(self) -> Estimate:
         """Loss per episode above the type's best fixed speed."""
         return Estimate.of(self.regrets.mean(axis=1), self.true_type)
+
+
+def pooled(parts: Iterable[Runs]) -> Runs:
+    """Join batches of runs into one."""
+    return Runs(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+@lru_cache(maxsize=2)
+def solved(field: Field, user: str) -> SolvedGame:
+    """Solve a game once in each process."""
+    return SolvedGame(Board(field), user)
 
 
 def play_runs(
@@ -53,13 +64,15 @@ def play_runs(
     switches = np.zeros((users, episodes + 1), int)
     while (playing := learner.episode < episodes).any():
         now = (user, np.minimum(learner.episode, episodes))
-        drift, speed = drifts[now], learner.select(cell)
-        heading = game.heading(true_type, drift, cell, speed, rng)
-        step = board.step(true_type, drift, cell, speed, heading, rng)
+        speed = learner.select(cell)
+        at = Situation(cell, speed, true_type, drifts[now])
+        heading = game.heading(at, rng)
+        reached, collided = board.roll(at, heading, rng)
+        step = Step(cell, speed, heading, reached, collided)
         loss = step.loss
         learner.observe(method.log_likelihood(step), loss)
         losses[now] += loss
-        regrets[now] += game.advantage[cell, speed, true_type, drift]
+        regrets[now] += game.advantage[at]
         switches[now] = learner.switches
         if watcher:
             watcher(step, playing, learner)

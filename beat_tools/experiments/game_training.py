@@ -10,16 +10,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
 from beat_core.arrays import Bools, Floats, Ints
 from beat_core.bayes import beb
+from beat_core.bayes.learner import Learner
 from beat_core.bayes.selectors import Fixed, baseline
 from beat_core.errors import BeatError
 from beat_core.game.board import Board, Step
-from beat_core.game.methods import Method
 from beat_core.game.rules import STRAIGHT, Ball
 from beat_core.game.settings import BALLS, SPEEDS, USERS
-from beat_core.game.solved import SolvedGame
+from beat_core.game.solved import EVEN_PRIOR, Method, SolvedGame
 from beat_tools.experiments.game_runs import play_runs
 
 REACH = 7  # cells; a displacement is -REACH..REACH each way
@@ -53,36 +54,26 @@ class Episodes:
         return mean, (scatter / ((count - 1).sum(axis=1) + 1))[:, None] / count
 
 
-def play_training(game: SolvedGame, per_pair: int, rng: np.random.Generator) -> Episodes:
+def play_training(game: SolvedGame, per_pair: int, rng: Generator) -> Episodes:
     """Let the simulated user play every ball at every speed."""
     ball, speed = np.indices((*PAIRS, per_pair))[:2].reshape(2, -1)
     method = Method(Fixed(speed), np.ones(1), lambda step: np.zeros((len(step.cell), 1)))
     seen: list[tuple[Ints | Bools, ...]] = []
-    play_runs(
-        game,
-        method,
-        ball,
-        rng,
-        episodes=1,
-        watcher=lambda step, playing, _: seen.append(
-            (np.flatnonzero(playing), *(part[playing] for part in step))
-        ),
-    )
+
+    def watch(step: Step, playing: Bools, _learner: Learner) -> None:
+        seen.append((np.flatnonzero(playing), *(part[playing] for part in step)))
+
+    play_runs(game, method, ball, rng, episodes=1, watcher=watch)
     episode, *parts = map(np.concatenate, zip(*seen, strict=True))
     return Episodes(Step(*parts), ball[episode], episode)
 
 
 def learned_method(
-    board: Board,
-    played: Episodes,
-    name: str,
-    rng: np.random.Generator,
-    true_type: Ints | None = None,
+    board: Board, played: Episodes, name: str, rng: Generator, true_type: Ints | int | None = None
 ) -> Method:
     """Return the named method for a learner that knows the field, and no ball's size or slip."""
-    prior = np.full(len(BALLS), 1 / len(BALLS))
     if name == "default":
-        return _fitted(board, played, prior)
+        return _fitted(board, played)
 
     def outcome(step: Step) -> Ints:
         along, across = board.displacement(step)
@@ -91,11 +82,12 @@ def learned_method(
     counts = np.full((*PAIRS, (2 * REACH + 1) ** 2), 0.1)
     np.add.at(counts, (played.ball, played.steps.speed, outcome(played.steps)), 1)
     table = np.log(beb.posterior_mean(counts)).transpose(1, 2, 0)
-    selector = baseline(name, played.losses()[0], prior, rng, true_type=true_type)
-    return Method(selector, prior, lambda step: table[step.speed, outcome(step)])
+    selector = baseline(name, played.losses()[0], EVEN_PRIOR, rng, true_type=true_type)
+    return Method(selector, EVEN_PRIOR, lambda step: table[step.speed, outcome(step)])
 
 
-def _fitted(board: Board, played: Episodes, prior: Floats) -> Method:
+def _fitted(board: Board, played: Episodes) -> Method:
+    """Fit each ball and the drift, solve that game, and correct it by the measured losses."""
     measured, noise = played.losses()
     steps = played.steps
     _, across = board.displacement(steps)
@@ -119,8 +111,8 @@ def _fitted(board: Board, played: Episodes, prior: Floats) -> Method:
     excess = np.average((miss - shared) ** 2 - noise, weights=1 / noise)
     model_error = max(float(excess), MODEL_ERROR**2)
     correction = 1 + shared + (miss - shared) * model_error / (model_error + noise)
-    return Method(
-        game.selector(correction),
-        prior,
-        lambda step: np.logaddexp(fitted.log_likelihood(step), np.log(SURPRISE)),
-    )
+
+    def motion(step: Step) -> Floats:
+        return np.asarray(np.logaddexp(fitted.log_likelihood(step), np.log(SURPRISE)))
+
+    return Method(game.selector(correction), EVEN_PRIOR, motion)

@@ -6,11 +6,11 @@ type and 0.2 for the second. Set B pays with 0.6 for both, so greedy takes B and
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from beat_core.arrays import Floats, Ints
+from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
 from beat_core.bayes.informed import BUDGET, Informed
 from beat_core.bayes.learner import Learner, Selector
@@ -21,21 +21,14 @@ OUTCOMES = np.stack([1 - PAYS, PAYS], axis=-1)
 EPISODES, ROUNDS = 5, 20
 
 
-@dataclass(frozen=True)
-class TrapRuns:
-    """For each run: its type, its total regret, and the final belief in its type."""
+class TrapRuns(NamedTuple):
+    """The mean total regret against each type's best set, and each run's belief in its type."""
 
-    true_type: Ints
-    regrets: Floats
+    regret: Estimate
     belief_in_truth: Floats
 
-    @property
-    def regret(self) -> Estimate:
-        """The mean total regret against each type's best set."""
-        return Estimate.of(self.regrets, self.true_type)
 
-
-def simulate_trap(selector: str, rng: np.random.Generator, runs: int = 40_000) -> TrapRuns:
+def simulate_trap(selector: str, rng: np.random.Generator, runs: int) -> TrapRuns:
     """Play 100 rounds in each run."""
     loss, prior = 1 - PAYS, np.full(2, 0.5)
     true_type = np.arange(runs) % 2
@@ -53,4 +46,5 @@ def simulate_trap(selector: str, rng: np.random.Generator, runs: int = 40_000) -
             regrets += PAYS.max(axis=1)[true_type] - PAYS[true_type, chosen]
             learner.observe(np.log(OUTCOMES)[:, chosen, paid].T, 1.0 - paid)
         learner.end_episode()
-    return TrapRuns(true_type, regrets, learner.belief[np.arange(runs), true_type])
+    belief_in_truth = learner.belief[np.arange(runs), true_type]
+    return TrapRuns(Estimate.of(regrets, true_type), belief_in_truth)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,14 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beat_core.arrays import Floats, Ints
+from beat_core.bayes.selectors import Fixed
 from beat_core.errors import BeatError
-from beat_core.game.board import Step
+from beat_core.game.board import Board, Step
 from beat_core.game.field import Field
-from beat_core.game.live import Frame
+from beat_core.game.live import Frame, Pilot
 from beat_core.game.settings import BALLS, SPEEDS
+from beat_core.game.solved import EVEN_PRIOR, Method
 from beat_core.names import SELECTORS
 from beat_core.robot.array_files import read_arrays, write_arrays
-from beat_tools.experiments.game_training import Episodes
+from beat_tools.experiments.game_training import Episodes, learned_method
 
 TRAINING, ADAPTIVE, STATIC = range(3)
 
@@ -36,11 +38,10 @@ def schedule(trials: int, episodes: int, rng: np.random.Generator) -> list[Trial
     """Return training over every ball and speed, then a blind run of each arm for every ball."""
     pairs = list(itertools.product(range(len(BALLS)), range(len(SPEEDS)))) * trials
     runs = list(itertools.product((ADAPTIVE, STATIC), range(len(BALLS))))
-    training = [Trial(TRAINING, ball, speed, -1) for ball, speed in rng.permutation(pairs).tolist()]
-    blind = [
-        Trial(kind, ball, 0, run) for run, (kind, ball) in enumerate(rng.permutation(runs).tolist())
-    ]
-    return training + [trial for trial in blind for _ in range(episodes)]
+    listed = [Trial(TRAINING, ball, speed, -1) for ball, speed in rng.permutation(pairs).tolist()]
+    for run, (kind, ball) in enumerate(rng.permutation(runs).tolist()):
+        listed += [Trial(kind, ball, 0, run)] * episodes
+    return listed
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Session:
     selector: str
     trials: list[Trial]
     frames: list[list[Frame]] = field(default_factory=list)
-    beliefs: list[Floats] = field(default_factory=list)
+    beliefs: list[list[float]] = field(default_factory=list)
 
     @classmethod
     def load(cls, path: str | Path, on: Field | None = None) -> Session:
@@ -68,13 +69,11 @@ class Session:
         _check(frames[:, [0, 2, 4, 5]], (len(trials), len(clearance), 4, len(SPEEDS)))
         rows = itertools.groupby(map(Frame._make, frames.tolist()), key=lambda frame: frame.episode)
         played = [list(episode) for _, episode in rows]
-        if (
-            arrays["beliefs"].shape != (len(played), len(BALLS))
-            or str(arrays["selector"]) not in SELECTORS
-        ):
+        selector, beliefs = str(arrays["selector"]), arrays["beliefs"]
+        if beliefs.shape != (len(played), len(BALLS)) or selector not in SELECTORS:
             raise ValueError("its parts disagree")
         listed = list(map(Trial._make, trials.tolist()))
-        return cls(clearance, str(arrays["selector"]), listed, played, list(arrays["beliefs"]))
+        return cls(clearance, selector, listed, played, beliefs.tolist())
 
     def save(self, path: str | Path) -> None:
         """Write the session, atomically."""
@@ -87,13 +86,23 @@ class Session:
         }
         write_arrays(path, "session", arrays)
 
-    def played(self, kind: int) -> list[tuple[Trial, list[Frame], Floats]]:
-        """Return the finished episodes of one kind."""
-        return [
-            e
-            for e in zip(self.trials, self.frames, self.beliefs, strict=False)
-            if e[0].kind == kind
-        ]
+    def played(self) -> Iterator[tuple[Trial, list[Frame], list[float]]]:
+        """Yield each finished trial, with its frames and the belief at its end."""
+        return zip(self.trials, self.frames, self.beliefs, strict=False)
+
+    def pilot_for(self, trial: Trial, board: Board, rng: np.random.Generator) -> Pilot:
+        """Return the pilot of the next trial, which has seen the earlier episodes of its run."""
+        if trial.kind == TRAINING:
+            method = Method(Fixed(trial.speed), EVEN_PRIOR, board.log_likelihood)
+            return Pilot(board.field, method)
+        name = self.selector if trial.kind == ADAPTIVE else "static"
+        method = learned_method(board, _training_in([self]), name, rng, trial.ball)
+        pilot = Pilot(board.field, method)
+        for earlier, frames, _ in self.played():
+            if earlier.run == trial.run:
+                for frame in frames:
+                    pilot.see(frame)
+        return pilot
 
 
 def _check(indices: Ints, sizes: Sequence[int]) -> None:
@@ -103,25 +112,28 @@ def _check(indices: Ints, sizes: Sequence[int]) -> None:
 
 def steps_of(frames: Sequence[Frame]) -> Step:
     """Return an episode's steps."""
-    steps = (after.since(before) for before, after in itertools.pairwise(frames))
-    cell, speed, heading, reached, collided = map(np.concatenate, zip(*steps, strict=True))
-    return Step(cell, speed, heading, reached, collided.astype(bool))
-
-
-def training_in(sessions: Sequence[Session]) -> Episodes:
-    """Join the training episodes of these sessions."""
-    played = [episode for session in sessions for episode in session.played(TRAINING)]
-    if not played:
-        raise BeatError("the sessions hold no training episode")
-    steps = [steps_of(frames) for _, frames, _ in played]
-    lengths = [len(step.cell) for step in steps]
-    return Episodes(
-        Step(*map(np.concatenate, zip(*steps, strict=True))),
-        np.repeat([trial.ball for trial, _, _ in played], lengths),
-        np.repeat(np.arange(len(played)), lengths),
-    )
+    return _joined([after.since(before) for before, after in itertools.pairwise(frames)])
 
 
 def training_of(paths: Sequence[str], on: Field) -> Episodes:
     """Read session files, and join their training episodes."""
-    return training_in([Session.load(path, on) for path in paths])
+    return _training_in([Session.load(path, on) for path in paths])
+
+
+def _training_in(sessions: Sequence[Session]) -> Episodes:
+    balls, steps = [], []
+    for session in sessions:
+        for trial, frames, _ in session.played():
+            if trial.kind == TRAINING:
+                balls.append(trial.ball)
+                steps.append(steps_of(frames))
+    if not steps:
+        raise BeatError("the sessions hold no training episode")
+    lengths = [len(step.cell) for step in steps]
+    episode = np.repeat(np.arange(len(steps)), lengths)
+    return Episodes(_joined(steps), np.array(balls)[episode], episode)
+
+
+def _joined(steps: Sequence[Step]) -> Step:
+    cell, speed, heading, reached, collided = map(np.concatenate, zip(*steps, strict=True))
+    return Step(cell, speed, heading, reached, collided.astype(bool))  # a file holds 0 or 1

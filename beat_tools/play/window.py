@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
@@ -12,10 +11,11 @@ import pygame
 
 from beat_core.errors import BeatError
 from beat_core.game.field import Field
-from beat_core.game.live import heading_of
+from beat_core.game.live import Frame, Pilot, Referee, heading_of, sensitivity_of
 from beat_core.game.settings import BALLS, SPEEDS
 
-BOARD, PANEL, MARGIN = 640, 250, 16
+BOARD, PANEL, MARGIN, ROW = 640, 250, 16, 28  # pixels
+PANEL_LEFT = BOARD + 2 * MARGIN
 PAPER, FLOOR, WALL, INK = (238, 240, 243), (255, 255, 255), (90, 96, 108), (30, 32, 38)
 GOAL, BALL, HIT, BAR = (130, 205, 140), (214, 50, 50), (255, 160, 30), (40, 115, 190)
 KEYS = {
@@ -30,39 +30,23 @@ class Closed(Exception):  # noqa: N818 - no error
     """The person has closed the window."""
 
 
-class Scene(NamedTuple):
-    """What to draw. A blind trial has no posterior, and then shows no speed either."""
-
-    position: Sequence[float]
-    radius: float
-    collided: bool
-    lines: Sequence[str]
-    speed: int
-    posterior: Sequence[float] | None
-
-
 class Window:
-    """Use it in a `with` block.
+    """Use it in a `with` block, which ends early and quietly if the person closes the window."""
 
-    Attributes:
-        heading: The last one chosen; None until the person chooses.
-    """
-
-    def __init__(self, field: Field) -> None:
+    def __init__(self, field: Field, tick: int) -> None:
         self._field, self._zoom = field, BOARD / max(field.size)
-        self.heading: int | None = None
+        self._tick = tick  # milliseconds a step
+        self._heading: int | None = None  # the last one chosen
         self._pads: dict[int, pygame.joystick.JoystickType] = {}
         self._stick = [0.0, 0.0]
         try:
             for part in (pygame.display, pygame.font, pygame.joystick):  # no sound
                 part.init()
-            self.surface = pygame.display.set_mode((BOARD + PANEL + 2 * MARGIN, BOARD + 2 * MARGIN))
+            self.surface = pygame.display.set_mode((PANEL_LEFT + PANEL, BOARD + 2 * MARGIN))
         except pygame.error as error:
             raise BeatError(f"cannot open a window: {error}") from None
-        if (
-            pygame.display.get_driver() in ("offscreen", "dummy")
-            and "SDL_VIDEODRIVER" not in os.environ
-        ):
+        unseen = pygame.display.get_driver() in ("offscreen", "dummy")
+        if unseen and "SDL_VIDEODRIVER" not in os.environ:
             raise BeatError("cannot open a window: there is no display; try `beat demo`")
         pygame.display.set_caption("beat play")
         self._font, self._clock = pygame.font.Font(None, 24), pygame.time.Clock()
@@ -74,45 +58,61 @@ class Window:
         pygame.quit()
         return kind is Closed
 
-    def wait(self) -> int:
-        """Wait for the next frame and read the controls; return the milliseconds that passed."""
-        elapsed = self._clock.tick(100)
-        for event in pygame.event.get():
-            if event.type == pygame.QUIT or getattr(event, "key", None) == pygame.K_ESCAPE:
-                raise Closed
-            heading = heading_of(*self._direction(event))
-            self.heading = self.heading if heading is None else heading
-        return elapsed
+    def play(self, title: str, referee: Referee, pilot: Pilot, *, blind: bool) -> list[Frame]:
+        """Roll the ball along the last heading chosen, one step a tick, until it is in the goal."""
+        frames, waited = [referee.frame], 0
+        self._heading = None
+        pilot.see(referee.frame)
+        while not referee.arrived:
+            self.draw(title, referee, None if blind else pilot)
+            waited += self._clock.tick(100)
+            self._read_controls()
+            if self._heading is not None and waited >= self._tick:
+                waited = 0
+                frames.append(referee.move(self._heading, pilot.speed))
+                pilot.see(frames[-1])
+        return frames
 
-    def draw(self, scene: Scene) -> None:
-        """Show a scene."""
-        field, surface = self._field, self.surface
-        surface.fill(PAPER)
-        floor = self._box((0, 0, *field.size))
-        surface.set_clip(floor)
-        for colour, box in [
-            (FLOOR, (0, 0, *field.size)),
-            (GOAL, field.goal_box),
-            *((WALL, w) for w in field.walls),
-        ]:
-            pygame.draw.rect(surface, colour, self._box(box))
-        radius = max(scene.radius * self._zoom, 3)
-        pygame.draw.circle(
-            surface, HIT if scene.collided else BALL, self._point(*scene.position), radius
-        )
-        surface.set_clip(None)
-        pygame.draw.rect(surface, WALL, floor, 2)
-        for row, text in enumerate(scene.lines):
-            self._text(text, row)
-        if scene.posterior is not None:
+    def draw(self, title: str, referee: Referee, pilot: Pilot | None) -> None:
+        """Show the game. A blind trial gives no pilot, and so shows neither speed nor belief."""
+        self.surface.fill(PAPER)
+        self._draw_field(referee)
+        self._text(title, 0)
+        self._text(f"Loss {referee.loss:.2f}", 1)
+        if self._heading is None:
+            self._text("Steer to start", 2)
+        if referee.losses:
+            self._text(f"Last episode {referee.losses[-1]:.2f}", 3)
+        if pilot:
             self._text("Speed", 6)
-            self._bar(str(SPEEDS[scene.speed]), SPEEDS[scene.speed] / SPEEDS[-1], 7)
+            self._bar(str(SPEEDS[pilot.speed]), sensitivity_of(pilot.speed), 7)
             self._text("Belief in the ball's size", 9)
-            for row, (ball, chance) in enumerate(zip(BALLS, scene.posterior, strict=True), 10):
+            for row, (ball, chance) in enumerate(zip(BALLS, pilot.posterior, strict=True), 10):
                 self._bar(str(ball), chance, row)
         self._text("Arrows, WASD or a gamepad", 21)
         self._text("Esc to quit", 22)
         pygame.display.flip()
+
+    def _draw_field(self, referee: Referee) -> None:
+        field, surface, frame = self._field, self.surface, referee.frame
+        floor = self._box((0, 0, *field.size))
+        surface.set_clip(floor)
+        pygame.draw.rect(surface, FLOOR, floor)
+        pygame.draw.rect(surface, GOAL, self._box(field.goal_box))
+        for wall in field.walls:
+            pygame.draw.rect(surface, WALL, self._box(wall))
+        centre = self._point(*field.centres[:, frame.cell].tolist())
+        radius = max(referee.radius * self._zoom, 3)
+        pygame.draw.circle(surface, HIT if frame.collided else BALL, centre, radius)
+        surface.set_clip(None)
+        pygame.draw.rect(surface, WALL, floor, 2)
+
+    def _read_controls(self) -> None:
+        for event in pygame.event.get():
+            if event.type == pygame.QUIT or getattr(event, "key", None) == pygame.K_ESCAPE:
+                raise Closed
+            heading = heading_of(*self._direction(event))
+            self._heading = self._heading if heading is None else heading
 
     def _direction(self, event: pygame.event.Event) -> tuple[float, float]:
         if event.type == pygame.KEYDOWN:
@@ -131,17 +131,15 @@ class Window:
 
     def _box(self, box: Sequence[float]) -> pygame.Rect:
         x0, y0, x1, y1 = (min(max(v, 0), self._field.size[i % 2]) for i, v in enumerate(box))
-        return pygame.Rect(
-            self._point(x0, y1), [max(d * self._zoom, 1) for d in (x1 - x0, y1 - y0)]
-        )
+        size = [max(side * self._zoom, 1) for side in (x1 - x0, y1 - y0)]
+        return pygame.Rect(self._point(x0, y1), size)
 
     def _text(self, text: str, row: int) -> None:
-        self.surface.blit(
-            self._font.render(text, True, INK), (BOARD + 2 * MARGIN, MARGIN + 28 * row)
-        )
+        image = self._font.render(text, True, INK)
+        self.surface.blit(image, (PANEL_LEFT, MARGIN + ROW * row))
 
     def _bar(self, label: str, share: float, row: int) -> None:
         self._text(label, row)
-        left, top, width = BOARD + 2 * MARGIN + 32, MARGIN + 28 * row, PANEL - 3 * MARGIN - 16
+        left, top, width = PANEL_LEFT + 32, MARGIN + ROW * row, PANEL - 3 * MARGIN - 16
         pygame.draw.rect(self.surface, FLOOR, (left, top, width, 17))
         pygame.draw.rect(self.surface, BAR, (left, top, width * share, 17))

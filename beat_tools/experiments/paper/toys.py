@@ -1,4 +1,4 @@
-"""The trap, the levers and the chain. Each returns points for `charts`."""
+"""The trap, the levers and the chain. Each yields points for `charts`."""
 
 from __future__ import annotations
 
@@ -17,41 +17,28 @@ BETAS = (0, 1, 3, 10, 20, 30, 50, 100)
 BLOCK = 50  # steps
 
 
-def trap(rng: np.random.Generator) -> list[Point]:
+def trap(rng: np.random.Generator) -> Iterator[Point]:
     """Each selector's regret, and how sure it ends."""
-    points = []
     for name in SELECTORS:
-        runs = simulate_trap(name, rng, 20_000)
-        points.append(Point("trap", "total regret", "regret", name, *runs.regret))
-        points.append(
-            Point(
-                "trap",
-                "belief in the true type",
-                "belief",
-                name,
-                *Estimate.of(runs.belief_in_truth),
-            )
-        )
-    return points
+        regret, belief = simulate_trap(name, rng, 20_000)
+        yield ("trap", "total regret", "regret", name), regret
+        yield ("trap", "belief in the true type", "belief", name), Estimate.of(belief)
 
 
 def levers() -> Iterator[Point]:
     """Each lever's score as the bonus grows."""
     for beta in range(5):
         for name, score in zip(("52 of 100", "2 of 5"), lever_scores(beta), strict=True):
-            yield Point("levers", "", f"paid {name}", beta, score, 0)
+            yield ("levers", "", f"paid {name}", beta), Estimate(score, 0)
 
 
-def chain(name: str, rng: np.random.Generator) -> list[Point]:
+def chain(name: str, rng: np.random.Generator) -> Iterator[Point]:
     """Reward over time at the learner's own β, and total reward against β."""
     rewards, label = simulate_chain(name, rng, 2000), LABELS[name]
     blocks = rewards.reshape(-1, BLOCK, rewards.shape[1]).mean(axis=1)
-    points = [
-        Point("chain_time", "", label, BLOCK * n, *Estimate.of(b)) for n, b in enumerate(blocks, 1)
-    ]
-    total = Estimate.of(rewards.sum(axis=0))
+    for n, block in enumerate(blocks, 1):
+        yield ("chain_time", "", label, BLOCK * n), Estimate.of(block)
     for beta in BETAS:
-        own = name not in BETA or beta == BETA[name]
-        estimate = total if own else Estimate.of(simulate_chain(name, rng, 500, beta).sum(axis=0))
-        points.append(Point("chain_beta", "", label, beta, *estimate))
-    return points
+        own = BETA[name] in (0, beta)  # a learner with no bonus is the same at every β
+        run = rewards if own else simulate_chain(name, rng, 500, beta)
+        yield ("chain_beta", "", label, beta), Estimate.of(run.sum(axis=0))

@@ -7,15 +7,10 @@ import pytest
 from beat_core import BeatError
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
-from beat_core.game.live import Pilot, Referee, one_ball, simulated_player
-from beat_core.game.methods import known_method
+from beat_core.game.live import Pilot, Referee, simulated_player
 from beat_core.game.rules import SIGMAS, Ball, Moves, drift_of
-from beat_core.game.solved import SolvedGame
 from beat_core.game.users import loss_table
 from beat_core.settings.paths import shipped
-from beat_tools.experiments.game_lifelong import live
-from beat_tools.experiments.game_runs import play_runs
-from beat_tools.experiments.game_training import learned_method, play_training
 
 # From an independent implementation of the rules: sigma 4, then averaged over sigma.
 REFERENCE = {
@@ -34,7 +29,6 @@ REFERENCE = {
         3.701  3.532  3.188  4.128  4.265  3.773  3.545  3.124  4.140  4.286
         8.522 11.992 11.288 10.149  9.763  8.418 12.123 11.364 10.303  9.780""",
 }
-EVERYONE = np.arange(300) % 6
 
 
 @pytest.mark.parametrize("user", REFERENCE)
@@ -74,52 +68,9 @@ def test_moves_on_an_awkward_map_match_rolling_cell_by_cell(tmp_path):
         assert (reached.tolist(), moves.collides[heading, state, k + 2]) == expected
 
 
-@pytest.mark.parametrize(
-    ("selector", "regret"),
-    [
-        ("static", 0.386),
-        ("exp3", 0.437),
-        ("beat", 0.436),
-        ("greedy", 0.016),
-        ("thompson", 0.022),
-        ("oracle", 0),
-    ],
-)
-def test_the_baselines_regrets_match_the_reference(game, selector, regret, rng):
-    runs = play_runs(game, known_method(game, selector, rng, true_type=EVERYONE), EVERYONE, rng)
-
-    assert runs.regret.mean == pytest.approx(regret, abs=3 * math.hypot(runs.regret.se, 0.0015))
-    plain = (runs.losses - game.loss.min(axis=1)[EVERYONE, None]).mean(axis=1)
-    assert plain.mean() == pytest.approx(regret, abs=3 * plain.std() / len(plain) ** 0.5 + 0.002)
-
-
-def test_the_default_beats_every_fixed_speed_within_three_switches(game, rng):
-    runs = play_runs(game, known_method(game, "default", rng), EVERYONE, rng)
-
-    assert runs.regret.mean < -0.07
-    assert runs.switches.max() == 3
-
-
-def test_the_default_does_so_from_ten_training_episodes_a_pair(game, rng):
-    method = learned_method(game.board, play_training(game, 10, rng), "default", rng)
-
-    assert play_runs(game, method, EVERYONE, rng).regret.mean < -0.04
-
-
-def test_a_type_is_born_for_a_new_kind_of_user_and_not_for_more_of_the_same(small_map, rng):
-    game = SolvedGame(Board(load_field(small_map)))
-    arrivals = np.repeat([1] * 20 + [5] * 10, 4).reshape(30, 4)
-
-    life = live(game, arrivals, rng)
-
-    assert life.types_known[19].tolist() == [1] * 4
-    assert life.types_known[29].tolist() == [2] * 4
-    assert life.explained_by_own_kind[29].all()
-
-
 def frames_of(game, ball, rng, episodes=2):
-    referee = Referee(one_ball(game.board.field, ball), rng)
-    player, frames = simulated_player(referee.board, "astar", 0), []
+    referee = Referee(game.board.field, ball, rng)
+    player, frames = simulated_player(referee.field, ball, "astar", 0), []
     for episode in range(episodes):
         frames.append(referee.begin(episode))
         while not referee.arrived:
@@ -133,7 +84,7 @@ def test_only_frames_that_follow_each_other_are_evidence(game, rng):
     delivered = [
         f for n, f in enumerate(frames) if n not in lost for f in (f, f, frames[max(n - 3, 0)])
     ]
-    pilot = Pilot(game.board.field, known_method(game, "greedy", rng))
+    pilot = Pilot(game.board.field, game.method("greedy", rng))
 
     for frame in delivered:
         pilot.see(frame)

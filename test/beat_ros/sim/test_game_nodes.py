@@ -18,7 +18,6 @@ from visualization_msgs.msg import MarkerArray
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
 from beat_core.game.live import Frame
-from beat_core.game.methods import known_method
 from beat_core.game.solved import SolvedGame
 from beat_ros.base import LATCHED
 from beat_ros.launch import processes
@@ -36,9 +35,7 @@ def plan(rig, small_map, **given):
 
 def in_process(frames, small_map, selector):
     """Return the posterior and the steps that count, by multiplying likelihoods."""
-    method = known_method(
-        SolvedGame(Board(load_field(small_map))), selector, np.random.default_rng(0)
-    )
+    method = SolvedGame(Board(load_field(small_map))).method(selector, np.random.default_rng(0))
     known = {frame.stamp: frame for frame in frames}
     pairs = [(known.get((f.episode, f.step - 1)), f) for f in known.values()]
     evidence = [method.log_likelihood(frame.since(before))[0] for before, frame in pairs if before]

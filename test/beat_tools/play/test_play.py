@@ -15,20 +15,16 @@ class Player:
 
     def __init__(self, monkeypatch):
         self.event = pygame.event.Event(pygame.KEYDOWN, key=pygame.K_RIGHT)
-        self.scenes, self.colours, self.quit_at = [], set(), None
+        self.posteriors, self.colours, self.quit_at = [], set(), None
         draw = Window.draw
 
-        def watch(window, scene):
-            draw(window, scene)
-            self.scenes.append(scene)
-            if len(self.scenes) == 1:
-                self.colours = set(
-                    map(
-                        tuple,
-                        pygame.surfarray.array3d(window.surface)[::4, ::4].reshape(-1, 3).tolist(),
-                    )
-                )
-            quits = self.quit_at and self.quit_at in scene.lines[0]
+        def watch(window, title, referee, pilot):
+            draw(window, title, referee, pilot)
+            self.posteriors.append(pilot and pilot.posterior)
+            if len(self.posteriors) == 1:
+                pixels = pygame.surfarray.array3d(window.surface)[::4, ::4].reshape(-1, 3)
+                self.colours = set(map(tuple, pixels.tolist()))
+            quits = self.quit_at and self.quit_at in title
             pygame.event.post(pygame.event.Event(pygame.QUIT) if quits else self.event)
 
         monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
@@ -59,7 +55,7 @@ def test_real_events_steer_the_ball_to_the_goal(beat, player, corridor, control)
 
     assert "episode 2 ended" in said
     assert {BALL, GOAL} <= player.colours
-    assert player.scenes[0].posterior != player.scenes[-1].posterior
+    assert player.posteriors[0] != player.posteriors[-1]
 
 
 def test_the_protocol_is_blind_resumes_and_feeds_the_figures(beat, player, corridor, tmp_path):
@@ -82,14 +78,10 @@ def test_the_protocol_is_blind_resumes_and_feeds_the_figures(beat, player, corri
     player.quit_at = None
     assert "54 of 54 episodes are saved" in beat(*words)
 
-    points = list(human_points([Session.load(tmp_path / "s.npz")]))
-    write_figure(
-        tmp_path,
-        "human_diversity",
-        [point for point in points if point.figure == "human_diversity"],
-    )
+    points = dict(human_points([Session.load(tmp_path / "s.npz")]))
+    write_figure(tmp_path, "human_diversity", points)
 
-    assert all(scene.posterior is None for scene in player.scenes)
+    assert all(posterior is None for posterior in player.posteriors)
     assert len(points) == 30 + 12 + 18
     assert len(list(csv.reader((tmp_path / "human_diversity.csv").read_text().splitlines()))) == 19
     assert (
