@@ -1,4 +1,8 @@
-"""Every decision that beat_teleop makes, with no ROS, no clock and no global random state."""
+"""Every decision that beat_teleop makes, with no ROS, no clock and no global random state.
+
+`teleop` is the command path, which moves the robot, and `robot` is the learning path, which chooses
+its level. Each folder's `__init__.py` says where to start reading it.
+"""
 
 from __future__ import annotations
 

@@ -45,14 +45,12 @@ class BaseNode(Node):  # type: ignore[misc]
 
     Attributes:
         finished: Set it to end the process.
-        signals: Those that have come and are still to be acted on.
         journal: A log that never waits.
     """
 
     def __init__(self, name: str, namespace: str | None = None) -> None:
         super().__init__(name, namespace=namespace)
         self.finished = False
-        self.signals: list[int] = []
         self.journal = Log(self.get_logger())
 
     def every(self, seconds: float, callback: Callable[[], None]) -> Any:  # noqa: ANN401
@@ -146,6 +144,7 @@ def run(name: str, make: Callable[[list[Section]], BaseNode]) -> None:
     # Nothing moves before the node spins, so until then a signal ends the process outright. No
     # handler could run while a file is being read from a hung mount.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signals.hold_back_continue()
     try:
         sections, arguments = split_arguments(sys.argv[1:], name)
     except BeatError as error:
@@ -179,11 +178,10 @@ def _spin(node: BaseNode) -> None:
     executor.add_node(node)
     node.journal.start()
     node.journal.flush()
-    caught = node.signals
-    signals.catch(caught)
+    signals.catch()
     try:
         while not node.finished:
-            if not caught:
+            if not (caught := signals.pending()):
                 executor.spin_once()  # each node has a timer, so this returns often
             elif signals.PAUSING.issuperset(caught):
                 node.halt()

@@ -13,12 +13,29 @@ _LEFT_ALONE = {
     *(signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL),  # Python cannot run after these
     *(signal.SIGCHLD, signal.SIGURG, signal.SIGWINCH, signal.SIGPIPE, signal.SIGXFSZ),  # harmless
 }
+_caught: list[int] = []
 
 
-def catch(caught: list[int]) -> None:
-    """From now on, append each such signal to a list in place of its usual effect."""
+def hold_back_continue() -> None:
+    """Let no thread take SIGCONT, so that `pending` can ask the kernel for it. Call this first.
+
+    A handler runs on whichever thread wakes first. That thread may then lose the CPU, while the
+    main one acts on the messages that queued up during the pause.
+    """
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCONT})
+
+
+def catch() -> None:
+    """From now on, collect each such signal in place of its usual effect."""
     for number in signal.valid_signals() - _LEFT_ALONE:
-        signal.signal(number, lambda number, _frame: caught.append(number))
+        signal.signal(number, lambda number, _frame: _caught.append(number))
+
+
+def pending() -> list[int]:
+    """Return the list of signals that have come. Remove each once it has been acted on."""
+    if signal.sigtimedwait({signal.SIGCONT}, 0):
+        _caught.append(signal.SIGCONT)
+    return _caught
 
 
 @contextmanager

@@ -10,71 +10,79 @@ import numpy as np
 from beat_core.arrays import Floats
 from beat_core.errors import BeatError
 from beat_core.robot import counting
-from beat_core.robot.adaptation import options_of
-from beat_core.robot.adapter import Change, Listener, RobotAdapter
+from beat_core.robot.adapter import Change, DriveEnd, Happening, RobotAdapter
 from beat_core.robot.model import Model
-from beat_core.robot.observer.discretiser import Window
+from beat_core.robot.observer.observer import Collision
+from beat_core.robot.observer.overrides import Overrides
 from beat_core.settings.limits import Limits
 from beat_core.settings.parameters import AXES, GAME, SCALES, YAW, Settings, X
 from beat_tools.logs.reading import read_log
-from beat_tools.logs.source import Sink, Source
+from beat_tools.logs.source import Source
 
 NO_LEVEL = "No driving could be judged in this log, so no level is offered."
 
 
-class Replay(Listener):
+class Replay:
     """What the adapter makes of a log. A minute idle ends one drive and starts the next."""
 
     def __init__(self, model: Model, source: Source) -> None:
         self._source = source
-        self.adapter = RobotAdapter(model, options_of(source.settings), self)
+        self.adapter = RobotAdapter(model, source.settings)
+        self.overrides = self.adapter.observer.overrides
         self.changes: list[Change] = []
-        self.events: list[tuple[float, str]] = []
+        self.events: list[Collision] = []
         self.drives: list[Floats] = []
         self.duration = self._driven = 0.0
         self.warnings: list[str] = []
 
-    def on_change(self, change: Change) -> None:
-        """Keep it."""
-        self.changes.append(change)
-
-    def on_event(self, t: float, what: str) -> None:
-        """Keep it."""
-        self.events.append((t, what))
-
-    def on_window(self, _t: float, window: Window) -> None:
-        """Count the driving, even if it is only turning on the spot."""
-        self._driven += window.driven
-
-    def on_drive_end(self, counts: Floats) -> None:
-        """Keep it."""
-        self.drives.append(counts)
-
     @property
     def counts(self) -> Floats:
-        """The tally of the whole log."""
-        return sum(self.drives, np.zeros(counting.SHAPE))
+        """The counts of the whole log."""
+        return sum(self.drives, np.zeros_like(self.adapter.counts))
 
     @property
     def level(self) -> float | None:
         """The level that the adapter would choose; None if it could judge no driving."""
-        sound = self._driven and self.adapter.motion.has_heard and not self.adapter.problems
+        observer = self.adapter.observer
+        sound = self._driven and observer.motion.has_heard and not observer.problems
         judged = sound or self.counts[:, counting.SECONDS].any() or self.events
         return self.adapter.level if judged else None
 
-    def run(self, through: Sink | None = None) -> None:
-        """Replay the log, perhaps through a sink that passes it on to the adapter."""
-        source, adapter = self._source, self.adapter
-        self.duration, self.warnings = read_log(source, through or adapter)
-        adapter.end_drive()
-        self.warnings += [f"{source.path}: {problem}" for problem in adapter.problems]
-        if self.level is None and not adapter.problems:
+    def run(self) -> None:
+        """Replay the log."""
+        path, observer = self._source.path, self.adapter.observer
+        self.duration, self.warnings = read_log(self._source, self)
+        self._keep(self.adapter.end_drive())
+        self.warnings += [f"{path}: {problem}" for problem in observer.problems]
+        if self.level is None and not observer.problems:
             self.warnings.append(
-                f"{source.path} holds no driving: the stick never drove the robot while there "
-                "was odometry"
+                f"{path} holds no driving: the stick never drove the robot while there was odometry"
             )
-        if adapter.motion.uses_pose:
-            self.warnings.append(f"{source.path}: the twist does not match the pose; used the pose")
+        if observer.motion.uses_pose:
+            self.warnings.append(f"{path}: the twist does not match the pose; used the pose")
+
+    def joy(self, *sample: float, in_control: bool) -> None:
+        """Take in the stick."""
+        self._keep(self.adapter.joy(*sample, in_control=in_control))
+
+    def odom(self, *sample: float) -> None:
+        """Take in odometry."""
+        self._keep(self.adapter.odom(*sample))
+
+    def collision(self, t: float, *, touching: bool) -> None:
+        """Take in the bumper."""
+        self._keep(self.adapter.collision(t, touching=touching))
+
+    def _keep(self, happened: list[Happening]) -> None:
+        for item in happened:
+            if isinstance(item, Change):
+                self.changes.append(item)
+            elif isinstance(item, Collision):
+                self.events.append(item)
+            elif isinstance(item, DriveEnd):
+                self.drives.append(item.counts)
+            else:
+                self._driven += float(item.driven)  # even if it is only turning on the spot
 
 
 def model_for(settings: Settings, path: str | None) -> Model:
@@ -82,11 +90,9 @@ def model_for(settings: Settings, path: str | None) -> Model:
     path = path or settings["model"]
     if path == GAME:
         raise BeatError("model 'game' is for the game; a drive needs a robot's model")
-    return (
-        Model.load(path).for_robot(settings.limits)
-        if path
-        else Model.starter(*settings.limits.pair)
-    )
+    if path:
+        return Model.load(path).for_robot(settings.limits)
+    return Model.starter(*settings.limits.pair)
 
 
 def settings_for(limits: Limits) -> Settings:
@@ -100,7 +106,7 @@ class _Histograms:
 
     def __init__(self) -> None:
         self.counts = np.zeros((4, 1000))
-        self.overridden = False
+        self.overrides = Overrides()
 
     def joy(self, *sample: float, in_control: bool) -> None:  # noqa: ARG002
         self._count(0, [value * sample[-1] for value in sample[1:3]])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import io
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import jinja2
@@ -15,7 +14,6 @@ from beat_core.arrays import Floats
 from beat_core.robot import counting
 from beat_core.robot.adapter import RobotAdapter
 from beat_core.robot.model import Model
-from beat_core.settings.limits import LEVELS
 from beat_tools.logs.source import Source
 from beat_tools.replay import NO_LEVEL, Replay
 
@@ -26,38 +24,21 @@ GLITCH = 5.0  # times the speed limit, which leaves room for turbo
 CELLS = ("t", "x", "y", "forward", "steer", "speed", "scale", "level")
 
 
-@dataclass
-class _Trace:
-    """Passes a log on to the adapter and keeps samples, ever more thinly in a long log."""
+class _TracedReplay(Replay):
+    """Keeps samples to plot as well, ever more thinly in a long log."""
 
-    adapter: RobotAdapter
-    samples: list[list[float]] = field(default_factory=list)
-    _stick: tuple[float, ...] = (0.0, 0.0)
-    _every: float = 0.09
-    _next: float = -np.inf
-
-    @property
-    def overridden(self) -> bool:
-        return self.adapter.overridden
-
-    @overridden.setter
-    def overridden(self, value: bool) -> None:
-        self.adapter.overridden = value
-
-    def joy(self, *sample: float, in_control: bool) -> None:
-        self.adapter.joy(*sample, in_control=in_control)
-        self._stick = sample[1:3]
-
-    def collision(self, t: float, *, touching: bool) -> None:
-        self.adapter.collision(t, touching=touching)
+    def __init__(self, model: Model, source: Source) -> None:
+        super().__init__(model, source)
+        self.samples: list[list[float]] = []
+        self._every, self._next = 0.09, -np.inf
 
     def odom(self, *sample: float) -> None:
-        adapter = self.adapter
-        adapter.odom(*sample)
+        super().odom(*sample)
         if sample[0] >= self._next:
-            state = (adapter.motion.velocity[0], adapter.scale, adapter.level)
-            odds = adapter.policy.model.by_level(adapter.posterior)
-            self.samples.append([*sample[:3], *self._stick, *state, *odds])
+            adapter, observer = self.adapter, self.adapter.observer
+            state = (observer.motion.velocity[0], adapter.scale, adapter.level)
+            odds = adapter.decision.model.by_level(adapter.posterior)
+            self.samples.append([*sample[:3], *observer.stick[:2], *state, *odds])
             self._next = sample[0] + self._every
             if len(self.samples) > MOST_POINTS:
                 self.samples, self._every = self.samples[::2], 2 * self._every
@@ -65,10 +46,10 @@ class _Trace:
 
 def page(source: Source, model: Model) -> tuple[str, list[str]]:
     """Return the HTML, and warnings about the log."""
-    replay = Replay(model, source)
-    adapter, trace = replay.adapter, _Trace(replay.adapter)
-    replay.run(trace)
-    samples = np.reshape(trace.samples, (-1, len(CELLS) + len(LEVELS)))
+    replay = _TracedReplay(model, source)
+    replay.run()
+    adapter, judged = replay.adapter, replay.level is not None
+    samples = np.reshape(replay.samples, (-1, len(CELLS) + len(model.levels)))
     _drop_glitches(samples, model.limits.max_speed)
     events = np.array([t for t, _ in replay.events])
     total = replay.counts.sum(axis=0)
@@ -76,7 +57,7 @@ def page(source: Source, model: Model) -> tuple[str, list[str]]:
         "Recorded": _clock(replay.duration),
         "Driving": _clock(total[counting.SECONDS]),
         "Distance": f"{total[counting.METRES]:.0f} m",
-        "Stalls and bumper hits" if adapter.has_bumper else "Stalls": adapter.events,
+        "Stalls and bumper hits" if adapter.observer.has_bumper else "Stalls": adapter.events,
         "Changes of level": adapter.changes,
         "Limits": f"{model.limits}{' (assumed)' * source.guessed}",
     }
@@ -85,12 +66,10 @@ def page(source: Source, model: Model) -> tuple[str, list[str]]:
     )
     html = environment.get_template("report.html").render(
         name=Path(source.path).name,
-        verdict=NO_LEVEL if replay.level is None else _verdict(replay.counts, adapter),
+        verdict=_verdict(replay.counts, adapter) if judged else NO_LEVEL,
         facts=facts,
         warnings=replay.warnings,
-        picture=_picture(samples, events, judged=replay.level is not None)
-        if len(samples) > 1
-        else "",
+        picture=len(samples) > 1 and _picture(samples, events, model.levels, judged=judged),
         changes=[(_clock(c.t), *c[1:]) for c in replay.changes[:MOST_CHANGES]],
         more=max(len(replay.changes) - MOST_CHANGES, 0),
     )
@@ -117,15 +96,12 @@ def _verdict(counts: Floats, adapter: RobotAdapter) -> str:
             f"Only {seconds.sum():.0f} s of driving: too little to judge. "
             f"So far, beat_teleop would choose a sensitivity of {chosen:g}."
         )
-    driven, index = LEVELS[int(seconds.argmax())], LEVELS.index(chosen)
-    sure = adapter.policy.model.by_level(adapter.posterior)[max(index - 1, 0) : index + 2].sum()
-    fit = (
-        "too sensitive"
-        if chosen < driven / 1.2
-        else "duller than need be"
-        if chosen > driven * 1.2
-        else "about right"
-    )
+    model = adapter.decision.model
+    driven, index = model.levels[int(seconds.argmax())], model.levels.index(chosen)
+    sure = model.by_level(adapter.posterior)[max(index - 1, 0) : index + 2].sum()
+    fit = "about right"
+    if not driven / 1.2 <= chosen <= driven * 1.2:
+        fit = "too sensitive" if chosen < driven else "duller than need be"
     return (
         f"This drive was mostly at a sensitivity of {driven:g}, which looks {fit} for this "
         "operator here. "
@@ -134,7 +110,7 @@ def _verdict(counts: Floats, adapter: RobotAdapter) -> str:
     )
 
 
-def _picture(samples: Floats, events: Floats, *, judged: bool) -> str:
+def _picture(samples: Floats, events: Floats, levels: tuple[float, ...], *, judged: bool) -> str:
     """Return the plots as base64 SVG."""
     t, x, y, forward, steer, speed, scale, level = samples[:, : len(CELLS)].T
     figure = Figure(figsize=(11, 6.5), layout="constrained")
@@ -159,7 +135,7 @@ def _picture(samples: Floats, events: Floats, *, judged: bool) -> str:
     if judged:
         odds = samples[:, len(CELLS) :].T
         axes["level"].pcolormesh(
-            t, LEVELS, odds, cmap="Blues", vmin=0, vmax=1, shading="nearest", rasterized=True
+            t, levels, odds, cmap="Blues", vmin=0, vmax=1, shading="nearest", rasterized=True
         )
         axes["level"].plot(t, level, color="black", drawstyle="steps-post", label="chosen")
     axes["level"].set(title="Level, over the belief in which suits (blue)", xlabel="seconds")

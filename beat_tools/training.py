@@ -12,22 +12,22 @@ from beat_core.bayes.estimates import Estimate
 from beat_core.errors import BeatError
 from beat_core.robot import counting
 from beat_core.robot.model import Model
-from beat_core.settings.limits import LEVELS, Limits
-from beat_core.store.refit import SHORTEST_DRIVE, advantage, refine
+from beat_core.robot.tuning import SHORTEST_DRIVE
+from beat_core.settings.limits import Limits
+from beat_core.store.refit import advantage, refine
 from beat_tools.jobs import Progress, run_jobs, silent
 from beat_tools.logs.source import Source
 from beat_tools.replay import Replay
 
 FOLDS = 4
 SHARDS = 4
-COVERED = 60.0  # seconds at a level
 ENOUGH_DRIVES = 40
 
 
 def read_drives(
     sources: Sequence[Source], model: Model, jobs: int, progress: Progress
 ) -> tuple[list[Floats], list[str]]:
-    """Return the tally of each distinct drive in the logs, and warnings."""
+    """Return the counts of each distinct drive in the logs, and warnings."""
     alone = len(sources) == 1
     work = [(_replayed, replace(s, progress=progress if alone else silent), model) for s in sources]
     replays = run_jobs(work, jobs, silent if alone else progress)
@@ -57,30 +57,21 @@ def left_out_gain(base: Model, drives: Sequence[Floats]) -> Estimate | None:
     folds = min(FOLDS, len(drives))
     if folds < 2:
         return None
-    gains = [
-        advantage(
-            refine(base, [d for i, d in enumerate(drives) if i % folds != f]),
-            base,
-            drives[f::folds],
-        )
-        for f in range(folds)
-    ]
+    gains = []
+    for fold in range(folds):
+        others = [drive for n, drive in enumerate(drives) if n % folds != fold]
+        gains.append(advantage(refine(base, others), base, drives[fold::folds]))
     return Estimate.of(np.concatenate(gains))
 
 
-def coverage(drives: Sequence[Floats]) -> list[str]:
+def coverage(drives: Sequence[Floats], levels: Sequence[float]) -> list[str]:
     """Say what the drives do and do not cover."""
     total = np.sum(drives, axis=0)
-    seconds, collisions = total[:, counting.SECONDS], total[:, counting.COLLISIONS].sum()
-    covered = [
-        f"{z:g} ({s / 60:.0f} min)" for z, s in zip(LEVELS, seconds, strict=True) if s >= COVERED
-    ]
-    lacking = [f"{z:g}" for z, s in zip(LEVELS, seconds, strict=True) if s < COVERED]
+    minutes, collisions = total[:, counting.SECONDS] / 60, total[:, counting.COLLISIONS].sum()
+    covered = [f"{z:g} ({m:.0f} min)" for z, m in zip(levels, minutes, strict=True) if m >= 1]
+    lacking = [f"{z:g}" for z, m in zip(levels, minutes, strict=True) if m < 1]
     lines = [
-        (
-            f"{len(drives)} drives, {seconds.sum() / 60:.1f} minutes, about {collisions:.0f} "
-            "collisions."
-        ),
+        f"{len(drives)} drives, {minutes.sum():.1f} minutes, about {collisions:.0f} collisions.",
         f"Levels covered: {', '.join(covered) or 'none for a minute or more'}.",
     ]
     if lacking:
@@ -92,34 +83,23 @@ def coverage(drives: Sequence[Floats]) -> list[str]:
     return lines
 
 
-def simulate_starters(
-    robots: Sequence[Limits], seed: int, jobs: int, progress: Progress
-) -> list[Model]:
-    """Return a starter for each robot."""
-    from beat_core.sim.starter import OPERATORS, make_starter, training_tallies
+def simulate_starter(limits: Limits, seed: int, jobs: int, progress: Progress) -> Model:
+    """Return a starter for a robot."""
+    from beat_core.sim.starter import OPERATORS, make_starter, training_counts
 
-    work = [
-        (training_tallies, limits, np.random.default_rng([seed, shard]), OPERATORS // SHARDS)
-        for limits in robots
-        for shard in range(SHARDS)
-    ]
-    shards = run_jobs(work, jobs, progress)
-    return [
-        make_starter(
-            limits, np.concatenate(shards[n * SHARDS :][:SHARDS]), np.random.default_rng(seed)
-        )
-        for n, limits in enumerate(robots)
-    ]
+    rngs = (np.random.default_rng([seed, shard]) for shard in range(SHARDS))
+    work = [(training_counts, limits, rng, OPERATORS // SHARDS) for rng in rngs]
+    drives = np.concatenate(run_jobs(work, jobs, progress))
+    return make_starter(limits, drives, np.random.default_rng(seed))
 
 
 def verdict(gain: Estimate | None) -> str:
     """Say whether the new model beats the one that it started from."""
     if gain is None:
         return "With one drive, none can be left out to test the new model on."
+    finding = "is not clearly better than the starting model"
     if gain.mean > 2 * gain.se:
         finding = "beats the starting model"
-    else:
-        finding = "is not clearly better than the starting model" + ", so keep that" * (
-            gain.mean < 0
-        )
+    elif gain.mean < 0:
+        finding += ", so keep that"
     return f"On left-out drives the new model {finding} ({gain:+.2f} nats a drive)."

@@ -61,10 +61,16 @@ def starter():
     return Model.starter(*LIMITS.pair)
 
 
-def feed(adapter, rows, scale=1.0):
+def happenings(adapter, rows, kind, scale=1.0):
+    """Play rows to an adapter, and return what it reports of one kind."""
+    happened = []
     for t, forward, steer, *odometry in rows[:, :8].tolist():
-        adapter.odom(t, *odometry)
-        adapter.joy(t, forward, steer, scale=scale)
+        happened += adapter.odom(t, *odometry) + adapter.joy(t, forward, steer, scale=scale)
+    return [item for item in happened if isinstance(item, kind)]
+
+
+def feed(adapter, rows, scale=1.0):
+    happenings(adapter, rows, object, scale)
     return adapter
 
 

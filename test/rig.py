@@ -18,8 +18,7 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Joy
 
-from beat_core.teleop.command_path import STOP_REPEATS
-from beat_core.teleop.interlock import BACKLOG_FOR
+from beat_core.teleop.tuning import BACKLOG_FOR, STOP_REPEATS
 from beat_ros.launch.processes import Process
 from beat_ros.node.outputs import six_of
 

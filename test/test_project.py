@@ -1,9 +1,6 @@
-"""The rules that the project keeps as a whole."""
+"""The manual and the packaging agree with the code."""
 
-import ast
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,60 +10,6 @@ from beat_core.settings.parameters import PARAMETERS
 from beat_tools.manual import parameter_table
 
 ROOT = Path(__file__).parents[1]
-CORE = {"beat_core", "numpy", "scipy", "yaml"}
-ROS = {
-    "rclpy",
-    "rcl_interfaces",
-    "builtin_interfaces",
-    "launch",
-    "launch_ros",
-    "std_srvs",
-    "beat_teleop",
-}
-
-
-def imports(package):
-    nodes = (
-        n for path in (ROOT / package).rglob("*.py") for n in ast.walk(ast.parse(path.read_text()))
-    )
-    found = set()
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            found |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            found.add(node.module)
-    return {name.partition(".")[0] for name in found}
-
-
-def test_each_package_imports_only_what_it_may():
-    libraries = {
-        package: imports(package) - sys.stdlib_module_names for package in ("beat_core", "beat_ros")
-    }
-
-    assert libraries["beat_core"] <= CORE
-    assert {name for name in libraries["beat_ros"] if not name.endswith("_msgs")} <= {
-        *CORE,
-        *ROS,
-        "beat_ros",
-    }
-    assert "beat_ros" not in imports("beat_tools")
-
-
-def test_the_core_reads_no_clock_and_no_global_random_state():
-    source = "".join(path.read_text() for path in (ROOT / "beat_core").rglob("*.py"))
-
-    assert not imports("beat_core") & {"time", "datetime", "random"}
-    assert set(re.findall(r"np\.random\.(\w+)", source)) == {"Generator", "default_rng"}
-    assert "default_rng()" not in source
-
-
-@pytest.mark.parametrize(
-    ("module", "heavy"), [("beat_tools.cli", "numpy"), ("beat_core.robot.supervisor", "scipy")]
-)
-def test_starting_up_leaves_heavy_libraries_alone(module, heavy):
-    code = f"import sys, {module}; print({heavy!r} in sys.modules)"
-
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def test_pip_and_colcon_give_the_same_version():

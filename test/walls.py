@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from beat_core import Model, RobotAdapter
-from beat_core.robot.adapter import Listener
+from beat_core.robot.adapter import Change, DriveEnd
 
 RATE = 20
 T, FORWARD, STEER, X, Y, YAW, V, OMEGA = range(8)
@@ -64,26 +64,21 @@ def moved(t, forward, steer, max_speed, blocked=False, cap=math.inf, slip=0.0):
     return np.column_stack([t, forward, steer, x, y, yaw, v, omega])
 
 
-class Watched(Listener):
-    """Plays a log to an adapter, and remembers every level that it chose."""
+class Watched:
+    """Plays a log to an adapter, and remembers the highest level that it chose, and its drives."""
 
     def __init__(self, rows, max_speed=1.2, sent=None, bumper=None, scale=1.0):
-        self.adapter = adapter = RobotAdapter(Model.starter(max_speed, 1.9), listener=self)
-        self.start = self.highest = adapter.level
-        self.drives = []
+        self.adapter = adapter = RobotAdapter(Model.starter(max_speed, 1.9))
+        self.start, happened = adapter.level, []
         for n, (t, forward, steer, *odometry) in enumerate(rows.tolist()):
             if sent is None or sent[n]:
-                adapter.odom(t, *odometry)
-            adapter.joy(t, forward, steer, scale=scale)
+                happened += adapter.odom(t, *odometry)
+            happened += adapter.joy(t, forward, steer, scale=scale)
             if bumper is not None and not math.isnan(bumper[n]):
-                adapter.collision(t, touching=bool(bumper[n]))
-        adapter.end_drive()
-
-    def on_change(self, change):
-        self.highest = max(self.highest, change.current)
-
-    def on_drive_end(self, counts):
-        self.drives.append(counts)
+                happened += adapter.collision(t, touching=bool(bumper[n]))
+        happened += adapter.end_drive()
+        self.highest = max([self.start, *(c.current for c in happened if isinstance(c, Change))])
+        self.drives = [end.counts for end in happened if isinstance(end, DriveEnd)]
 
 
 def changed(rows, columns, value, when=slice(None)):

@@ -1,81 +1,110 @@
-"""A drive as a small table of counts: one row a level. Models are fitted from these alone."""
+"""A step of driving, and the table of counts that steps add up to.
 
-from __future__ import annotations
+The table has one row for each level, and the columns below. A drive is stored as one such table,
+and so is each type of a model. The constants here define those files, so they are not for tuning.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from beat_core.arrays import Floats
-from beat_core.bayes import beb
-from beat_core.robot.lanes import Lane, anywhere
-from beat_core.robot.observer.discretiser import NO_STATE, STATES, Window
-from beat_core.settings.limits import LEVELS
+from beat_core.arrays import Floats, LaneBool, LaneFloat, LaneInt, anywhere, where
+
+# A state is one bin of the measured speed, as a share of the limit in force, and one of the
+# steering.
+SPEED_CUTS = (0.55, 0.85)
+STEER_CUTS = (-0.3, -0.08, 0.08, 0.3)
+STATES = NO_STATE = (len(SPEED_CUTS) + 1) * (len(STEER_CUTS) + 1)
+
+# The signs of a collision in stick and odometry, and the collisions that each stands for on average
+# in the simulator. Backing off with no stall is only a hint.
+NO_SIGN, STALL_AND_BACK_OFF, STALL, BACK_OFF = range(4)
+COLLISIONS_PER_SIGN = np.array([0.0, 1.0, 1.3, 0.0])
 
 SECONDS, METRES, COLLISIONS, BUMPER_SECONDS, HITS = range(5)
 SIGNS = slice(5, 8)
 TRANSITIONS = slice(8, 8 + STATES * STATES)
-SHAPE = (len(LEVELS), TRANSITIONS.stop)
-
-COLLISION_SECONDS = 10.0  # what a collision costs
-# Collisions that each sign stands for, from the training simulation. A back-off alone is none.
-COLLISIONS_PER_SIGN = np.array([0.0, 1.0, 1.3, 0.0])
-# Signs a second that any robot may show with nothing hit. They bound what one sign can prove.
-SPURIOUS_SIGNS = np.array([0.01, 0.03, 0.15]) / 60
+COLUMNS = TRANSITIONS.stop
+NO_COLUMN = -1
 
 
-def collisions(window: Window) -> Lane:
-    """Return the best estimate of the collisions in a window."""
-    return window.hits + COLLISIONS_PER_SIGN[window.evidence]
+class Step(NamedTuple):
+    """Half a second of driving: BEAT's (s, a, s'), what it cost, and how much of it was seen."""
+
+    level: LaneInt  # the index of the level nearest the sensitivity in force
+    driven: LaneFloat  # seconds in which the operator drove
+    seconds: LaneFloat  # those of them in which a collision would have been seen
+    metres: LaneFloat  # covered in those seconds, in the direction of travel
+    before: LaneInt  # the last step's state; NO_STATE if it had none, or another level
+    state: LaneInt  # NO_STATE if the stick was mostly idle, or the driving could not be seen
+    hits: LaneInt  # on the bumper
+    sign: LaneInt  # of a collision
+    new_sign: LaneInt  # the same, if it tells more than the bumper has told
+    doubted: LaneBool  # whether a collision may have gone unseen
+
+    @property
+    def collisions(self) -> LaneFloat:
+        """The best estimate of their number."""
+        from_signs: LaneFloat = COLLISIONS_PER_SIGN[self.new_sign]
+        return self.hits + from_signs
+
+    @property
+    def transition_column(self) -> LaneInt:
+        """The column that counts this move from state to state."""
+        column = TRANSITIONS.start + self.before * STATES + self.state
+        return where((self.before != NO_STATE) & (self.state != NO_STATE), column, NO_COLUMN)
 
 
-def add_window(tallies: Floats, lane: Lane, window: Window, *, bumper: bool) -> None:
-    """Count a window into these lanes of `tallies`, shape (B, *SHAPE)."""
-    level, steps = window.level, (window.before != NO_STATE) & (window.state != NO_STATE)
-    tallies[lane, level, SECONDS] += window.seconds
-    tallies[lane, level, METRES] += window.metres
-    tallies[lane, level, TRANSITIONS.start + (window.before * STATES + window.state) * steps] += (
-        steps
-    )
+def nearest_level(levels: Sequence[float], sensitivity: LaneFloat) -> LaneInt:
+    """Return the index of the level nearest a sensitivity, by their ratio."""
+    return _bin(sensitivity, ((low * high) ** 0.5 for low, high in pairwise(levels)))
+
+
+def state_of(speed: LaneFloat, steer: LaneFloat) -> LaneInt:
+    """Return the state for a step's mean speed and mean steering."""
+    return _bin(speed, SPEED_CUTS) * (len(STEER_CUTS) + 1) + _bin(steer, STEER_CUTS)
+
+
+def _bin(value: LaneFloat, cuts: Iterable[float]) -> LaneInt:
+    index: LaneInt = 0
+    for cut in cuts:
+        index = index + (value > cut)
+    return index
+
+
+def sign_column(sign: LaneInt) -> LaneInt:
+    """Return the column that counts a sign."""
+    return where(sign == NO_SIGN, NO_COLUMN, SIGNS.start + sign - 1)
+
+
+def add_step(counts: Floats, lane: LaneInt, step: Step, *, bumper: bool) -> None:
+    """Count a step into these lanes of `counts`, shape (B, levels, COLUMNS)."""
+    level, transition = step.level, step.transition_column
+    counts[lane, level, SECONDS] += step.seconds
+    counts[lane, level, METRES] += step.metres
+    counts[lane, level, transition] += transition != NO_COLUMN
     if bumper:
-        tallies[lane, level, BUMPER_SECONDS] += window.seconds
-    if anywhere(window.sign + window.hits > 0):
-        tallies[lane, level, COLLISIONS] += collisions(window)
-        tallies[lane, level, HITS] += window.hits
-        tallies[lane, level, SIGNS.start + window.sign - 1] += window.sign > 0
+        counts[lane, level, BUMPER_SECONDS] += step.seconds
+    if anywhere(step.sign + step.hits > 0):
+        counts[lane, level, COLLISIONS] += step.collisions
+        counts[lane, level, HITS] += step.hits
+        counts[lane, level, sign_column(step.sign)] += step.sign != NO_SIGN
 
 
-def loss(seconds: Floats, collisions: Floats, metres: Floats, max_speed: float) -> Floats:
-    """Return the seconds that 10 metres cost, collisions included; capped for a stuck driver."""
-    progress = np.maximum(metres, 0.05 * max_speed * seconds + 1e-9)
-    return np.asarray(10 * (seconds + COLLISION_SECONDS * collisions) / progress)
-
-
-def loss_of(tallies: Floats, max_speed: float) -> Floats:
-    """Return the loss of each row."""
-    return loss(tallies[..., SECONDS], tallies[..., COLLISIONS], tallies[..., METRES], max_speed)
-
-
-def checked(counts: Floats, *, batch: bool = False) -> Floats:
-    """Return counts from a file, or raise ValueError."""
-    if counts.shape[batch:] != SHAPE:
-        raise ValueError(f"its counts have shape {counts.shape}")
+def checked(levels: Floats, counts: Floats, axes: int) -> tuple[tuple[float, ...], Floats]:
+    """Return the levels and the counts from a file, or raise ValueError."""
+    if (
+        levels.ndim != 1
+        or len(levels) < 2
+        or not (np.diff([0, *levels]) > 0).all()
+        or levels[-1] > 1
+    ):
+        raise ValueError("it needs two or more levels, which rise from above 0 to at most 1")
+    if counts.ndim != axes or counts.shape[-2:] != (len(levels), COLUMNS):
+        raise ValueError(f"its counts have shape {counts.shape}, for {len(levels)} levels")
     counts = counts.astype(float)
     if not np.isfinite(counts).all() or np.delete(counts, METRES, axis=-1).min(initial=0) < 0:
         raise ValueError("a count is negative or not finite")
-    return counts
-
-
-def sign_rates(counts: Floats) -> Floats:
-    """Return how often a type shows each sign, per second, shape (..., 3)."""
-    return np.asarray((counts[..., SIGNS] + 0.3) / counts[..., SECONDS, None] + SPURIOUS_SIGNS)
-
-
-def hit_rates(counts: Floats) -> Floats:
-    """Return how often a type hits its bumper, per second."""
-    return np.asarray((counts[..., HITS] + 0.3) / counts[..., BUMPER_SECONDS] + SPURIOUS_SIGNS[0])
-
-
-def log_transitions(counts: Floats) -> Floats:
-    """Return log T(s' | s, level; type), shape (K, Z, S, S'), each row leaning on all types'."""
-    seen = counts[..., TRANSITIONS].reshape(*counts.shape[:-1], STATES, STATES)
-    pooled = beb.posterior_mean(seen.sum(axis=0) + 0.1)
-    return np.log(beb.posterior_mean(seen + 100 * pooled))
+    return tuple(levels.astype(float).tolist()), counts

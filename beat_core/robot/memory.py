@@ -1,38 +1,13 @@
-"""What adaptation reads from disk. Reading may take for ever, so it is kept apart from driving."""
+"""What the learning path asks to have read and saved. It never touches the disk itself."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from beat_core.arrays import Floats
-from beat_core.errors import BeatError
+from beat_core.robot import tuning
+from beat_core.robot.decision import Decision
 from beat_core.robot.model import Model
 from beat_core.robot.profile import Profile
-from beat_core.settings.limits import Limits
-from beat_core.settings.parameters import GAME, Settings
-
-
-class Memory(Protocol):
-    """Where profiles, drives and learned models are kept. No method waits to write."""
-
-    def recall(self, data_dir: str, operator: str) -> tuple[Profile, float] | None:
-        """Read any profile, and the seconds since it was saved; or raise BeatError."""
-
-    def learned_model(
-        self, data_dir: str, limits: Limits, report: Callable[[str], object]
-    ) -> Model | None:
-        """Read the store's model for such a robot, and report one that cannot be used."""
-
-    def keep_profile(
-        self, data_dir: str, operator: str, profile: Profile, recalled: Profile | None
-    ) -> None:
-        """Save what a recalled profile has become. One begun from nothing replaces no other."""
-
-    def keep_drive(
-        self, data_dir: str, operator: str, limits: Limits, counts: Floats, *, finished: bool
-    ) -> None:
-        """Save the drive so far. A finished drive is learned from."""
+from beat_core.settings.parameters import Settings
 
 
 class Found(NamedTuple):
@@ -47,7 +22,7 @@ class Found(NamedTuple):
     """
 
     model: Model
-    source: str
+    source: str = "starter"
     trouble: str = ""
     profile: tuple[Profile, float] | None = None
     unread: str = ""
@@ -55,30 +30,62 @@ class Found(NamedTuple):
 
 def same_files(one: Settings, other: Settings) -> bool:
     """Say whether what was read for some settings holds for the others."""
-    return one.limits == other.limits and not one.differs(
-        other, "model", "data_dir", "operator", "prior"
-    )
+    renamed = one.differs(other, "model", "data_dir", "operator", "prior")
+    return one.limits == other.limits and not renamed
 
 
-def read_files(settings: Settings, memory: Memory) -> Found:
-    """Read the model and the profile. An unusable model gives way to the starter."""
-    limits, name, data_dir = settings.limits, settings["model"], settings["data_dir"]
-    model, source, troubles = None, name, list[str]()
-    try:
-        if name == GAME:
-            raise BeatError("model 'game' can only be chosen at start-up")
-        if name:
-            model = Model.load(name).for_robot(limits)
-        elif data_dir and not settings["prior"]:  # a prior is for the starter's types
-            model, source = memory.learned_model(data_dir, limits, troubles.append), "learned"
-    except BeatError as error:
-        troubles.append(str(error))
-    if model is None:
-        model, source = Model.starter(*limits.pair), "starter"
-    found = Found(model, source, "; ".join(troubles) if source == "starter" else "")
-    if not (data_dir and settings["operator"]):
-        return found
-    try:
-        return found._replace(profile=memory.recall(data_dir, settings["operator"]))
-    except BeatError as error:
-        return found._replace(unread=str(error))
+class Save(NamedTuple):
+    """A request to save what a drive has taught.
+
+    Attributes:
+        settings: They name the store and the operator.
+        model: The one that the drive was counted for.
+        counts: The drive's, so far.
+        finished: Whether the drive is over.
+        profile: The operator's, if it has changed.
+        recalled: The stored profile that it grew from, if there was one.
+    """
+
+    settings: Settings
+    model: Model
+    counts: Floats
+    finished: bool
+    profile: Profile | None
+    recalled: Profile | None
+
+
+class Memory:
+    """Follows one operator's turn: whether their profile has come, and when to save it.
+
+    Attributes:
+        awaited: Whether a profile may still be on its way from the disk.
+        recalled: The profile that came.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self.awaited = bool(settings["data_dir"] and settings["operator"])
+        self.recalled: Profile | None = None
+        self._unsaved, self._taught = 0.0, False
+
+    def recall(self, found: Found, decision: Decision) -> bool:
+        """Restore the profile, if it is awaited and has been found. Say whether it was."""
+        found_profile = found.profile if self.awaited else None
+        if found_profile:
+            self.recalled, away = found_profile
+            self.recalled.restore(decision, away)
+        self.awaited = self.awaited and bool(found.unread)
+        return bool(found_profile)
+
+    def drove(self, seconds: float, *, taught: bool) -> bool:
+        """Note some driving, and say whether it is time to save."""
+        self._unsaved += seconds
+        self._taught |= taught
+        return self._unsaved >= tuning.SAVE_EVERY
+
+    def save(
+        self, settings: Settings, decision: Decision, counts: Floats, *, finished: bool
+    ) -> Save:
+        """Return what to save now. Only driving that taught something changes a profile."""
+        profile = Profile.of(decision) if self._taught and settings["operator"] else None
+        self._unsaved, self._taught = 0.0, False
+        return Save(settings, decision.model, counts.copy(), finished, profile, self.recalled)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from beat_core.arrays import Floats, Ints
+from beat_core.arrays import Floats, Ints, LaneFloat
 from beat_core.errors import BeatError
-from beat_core.robot import counting
+from beat_core.robot import counting, tuning
 from beat_core.robot.array_files import read_arrays, write_arrays
-from beat_core.settings.limits import LEVELS, Limits
+from beat_core.settings.limits import Limits
 
 STARTERS = Path(__file__).with_name("starters")
 STARTER_SPEEDS = (0.2, 0.4, 0.7, 1.2, 1.8, 2.5, 3.2)
@@ -23,7 +24,12 @@ STARTER_TURN_RATES = (0.5, 1.0, 2.0)
 MAX_TYPES = 256
 COUNT_RANGE = (1e-6, 1e15)  # rates overflow if seconds are below this, or any count is above
 WILD_SPEED = 10.0  # times the limit, which only broken odometry gives a type
-CAUTION = 1.4  # collisions weigh this much more in choosing than in scoring
+
+
+def loss_per_10_m(seconds: Floats, collisions: Floats, metres: Floats, max_speed: float) -> Floats:
+    """Return the seconds that 10 metres cost, collisions included; capped for a stuck driver."""
+    progress = np.maximum(metres, 0.05 * max_speed * seconds + 1e-9)
+    return np.asarray(10 * (seconds + tuning.COLLISION_SECONDS * collisions) / progress)
 
 
 def starter_file(limits: Limits) -> Path:
@@ -39,11 +45,13 @@ class Model:
 
     Attributes:
         limits: The robot's configured limits.
-        counts: Each type's pooled tally, shape (K, *counting.SHAPE).
-        prior: W, shape (K,).
+        levels: The levels to choose from, in rising order. They are BEAT's action sets.
+        counts: What each type did at each level, shape (K, levels, COLUMNS).
+        prior: How common each type is, shape (K,). The paper calls it W.
     """
 
     limits: Limits
+    levels: tuple[float, ...]
     counts: Floats
     prior: Floats
 
@@ -54,7 +62,7 @@ class Model:
         nearest = cls.load(starter_file(limits))
         counts = nearest.counts.copy()
         counts[..., counting.METRES] *= max_speed / nearest.limits.max_speed
-        return cls(limits, counts, nearest.prior)
+        return replace(nearest, limits=limits, counts=counts)
 
     @classmethod
     def load(cls, path: str | Path) -> Model:
@@ -67,10 +75,8 @@ class Model:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Model:
         """Check and convert what a file holds."""
-        counts, prior = (
-            counting.checked(arrays["counts"], batch=True),
-            arrays["prior"].astype(float),
-        )
+        levels, counts = counting.checked(arrays["levels"], arrays["counts"], axes=3)
+        prior = arrays["prior"].astype(float)
         if not 1 <= len(counts) <= MAX_TYPES or prior.shape != (len(counts),):
             raise ValueError(f"it needs 1 to {MAX_TYPES} types, and a prior weight for each")
         if not (prior.min() > 0 and abs(prior.sum() - 1) < 1e-6):
@@ -83,14 +89,12 @@ class Model:
         fastest = np.abs(counts[..., counting.METRES] / counts[..., counting.SECONDS]).max()
         if fastest > WILD_SPEED * limits.max_speed:
             raise ValueError(f"a type drives at {fastest:.3g} m/s")
-        return cls(limits, counts, prior)
+        return cls(limits, levels, counts, prior)
 
     def save(self, path: str | Path, *, private: bool = False) -> None:
         """Write the model, atomically."""
-        arrays = {"counts": self.counts.astype(np.float32), "prior": self.prior}
-        write_arrays(
-            path, "model", {"limits": self.limits.pair, "levels": LEVELS, **arrays}, private=private
-        )
+        arrays = {"limits": self.limits.pair, "levels": self.levels, "prior": self.prior}
+        write_arrays(path, "model", {**arrays, "counts": self.counts.astype("f4")}, private=private)
 
     def for_robot(self, limits: Limits) -> Model:
         """Return this model, if it was made for such a robot."""
@@ -98,29 +102,44 @@ class Model:
             raise BeatError(f"the model is for {self.limits}, but the scales give {limits}")
         return replace(self, limits=limits)
 
-    @property
-    def levels(self) -> tuple[float, ...]:
-        """The sensitivities to choose from."""
-        return LEVELS
+    def counts_like(self, other: Model) -> bool:
+        """Say whether a drive that is counted for one model is counted alike for the other."""
+        return self.limits == other.limits and self.levels == other.levels
+
+    def level_below(self, sensitivity: float) -> int:
+        """Return the index of the highest level that is no higher, or else of the lowest."""
+        return max(bisect(self.levels, sensitivity + 1e-9) - 1, 0)
+
+    def seconds_lost(self, step: counting.Step) -> LaneFloat:
+        """Return what a step cost beyond driving its metres at top speed."""
+        at_best = step.metres / self.limits.max_speed
+        return step.seconds - at_best + tuning.COLLISION_SECONDS * step.collisions
 
     @cached_property
     def loss(self) -> Floats:
         """V[type, level]: the seconds that 10 metres cost, collisions included."""
         seconds, metres = self.counts[..., counting.SECONDS], self.counts[..., counting.METRES]
-        collisions = CAUTION * self.counts[..., counting.COLLISIONS]
-        return counting.loss(seconds, collisions, metres, self.limits.max_speed)
+        collisions = tuning.CAUTION * self.counts[..., counting.COLLISIONS]
+        return loss_per_10_m(seconds, collisions, metres, self.limits.max_speed)
 
     @cached_property
     def best_levels(self) -> Ints:
         """The index of the level that suits each type."""
         return np.asarray(self.loss.argmin(axis=1))
 
+    @property
+    def best_speeds(self) -> Floats:
+        """The top speed that suits each type, in m/s."""
+        return np.asarray(np.take(self.levels, self.best_levels) * self.limits.max_speed)
+
     @cached_property
     def types(self) -> tuple[str, ...]:
         """A name for each type: the level that suits it, and a number."""
         best = self.best_levels.tolist()
-        return tuple(f"suits {LEVELS[z]:g} #{best[:k].count(z) + 1}" for k, z in enumerate(best))
+        return tuple(
+            f"suits {self.levels[z]:g} #{best[:k].count(z) + 1}" for k, z in enumerate(best)
+        )
 
     def by_level(self, belief: Floats) -> Floats:
         """Sum a belief, shape (..., K), over the types that each level suits."""
-        return np.asarray(belief @ np.eye(len(LEVELS))[self.best_levels])
+        return np.asarray(belief @ np.eye(len(self.levels))[self.best_levels])

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.bayes.belief import log, update_log_belief
-from beat_core.robot.observer.discretiser import nearest_level
-from beat_core.robot.policy import Policy
-from beat_core.settings.limits import LEVELS
-
-HALF_LIFE = 30 * 86_400.0  # seconds away that halve the weight of what was learned
-STILL_FRESH = 0.9  # above this weight, the operator starts at the very level that they left
+from beat_core.robot import tuning
+from beat_core.robot.counting import nearest_level
+from beat_core.robot.decision import Decision
 
 
 @dataclass(frozen=True)
@@ -28,39 +24,36 @@ class Profile:
     max_speed: float
 
     @classmethod
-    def of(cls, policy: Policy, lane: int = 0) -> Profile:
-        """Take down what a policy has learned."""
-        level, top = float(policy.target[lane]), policy.model.limits.max_speed
-        return cls(policy.belief[lane], policy.prior, _best_speeds(policy), level, top)
+    def of(cls, decision: Decision, lane: int = 0) -> Profile:
+        """Take down what has been learned."""
+        model, level = decision.model, float(decision.level[lane])
+        belief = decision.belief[lane]
+        return cls(belief, decision.prior, model.best_speeds, level, model.limits.max_speed)
 
     @property
     def is_empty(self) -> bool:
         """Whether the belief is still the prior, as it is before any driving."""
         return bool(np.allclose(self.belief, self.prior, rtol=1e-6, atol=1e-9))
 
-    def restore(self, policy: Policy, away: float = 0.0) -> None:
-        """Hand the belief to a policy, softened by the seconds away.
+    def restore(self, decision: Decision, away: float = 0.0) -> None:
+        """Let a decision go on from this belief, softened by the seconds away.
 
         Someone who has driven never starts faster, in m/s, than they left, unless even the lowest
         level allowed is faster.
         """
-        weight, top = 0.5 ** (max(away, 0) / HALF_LIFE), policy.model.limits.max_speed
-        belief = np.exp(update_log_belief(log(policy.prior), weight * self._evidence(policy)))
-        fresh = weight > STILL_FRESH and top <= self.max_speed
-        policy.resume(belief, nearest_level(self.level) if fresh else None)
+        model, weight = decision.model, 0.5 ** (max(away, 0) / tuning.HALF_LIFE)
+        evidence, top = weight * self._evidence(model.best_speeds), model.limits.max_speed
+        belief = np.exp(update_log_belief(log(decision.prior), evidence))
+        fresh = weight > tuning.STILL_FRESH and top <= self.max_speed
+        decision.resume(belief, nearest_level(model.levels, self.level) if fresh else None)
         if not self.is_empty:
-            no_faster = bisect(LEVELS, self.level * self.max_speed / top + 1e-9) - 1
-            policy.set_level(np.minimum(policy.level, max(no_faster, 0)))
+            no_faster = model.level_below(self.level * self.max_speed / top)
+            decision.move_to(np.minimum(decision.current, no_faster))
 
-    def _evidence(self, policy: Policy) -> Floats:
-        """Return each of the policy's types' log likelihood. Other types are matched by speed."""
-        speeds = _best_speeds(policy)
+    def _evidence(self, speeds: Floats) -> Floats:
+        """Return the log likelihood of types, perhaps another model's, by their best speeds."""
         if np.array_equal(speeds, self.best_speeds):
             return np.log(self.belief + 1e-12) - np.log(self.prior + 1e-12)
         known, group = np.unique(self.best_speeds, return_inverse=True)
         odds = (np.bincount(group, self.belief) + 1e-12) / (np.bincount(group, self.prior) + 1e-12)
         return np.asarray(np.interp(np.log(speeds), np.log(known), np.log(odds)))
-
-
-def _best_speeds(policy: Policy) -> Floats:
-    return np.asarray(np.take(LEVELS, policy.model.best_levels) * policy.model.limits.max_speed)

@@ -1,4 +1,4 @@
-"""A robot's configured limits, and the constants that every part of its adaptation shares."""
+"""A robot's configured limits."""
 
 from __future__ import annotations
 
@@ -7,10 +7,6 @@ from dataclasses import dataclass
 
 from beat_core.errors import BeatError
 
-LEVELS = (0.4, 0.45, 0.5, 0.56, 0.63, 0.71, 0.8, 0.9, 1.0)  # BEAT's action sets
-MAIN_LEVELS = LEVELS[::2]  # whole steps, with the others half-way between
-TICK = 0.05  # seconds between samples of stick and odometry
-DEAD_ZONE = 0.04
 SAME_ROBOT = 1.15  # limits within this factor count as the same
 
 

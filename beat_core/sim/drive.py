@@ -10,45 +10,49 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.robot import counting
-from beat_core.robot.observer.discretiser import Discretiser, Window
-from beat_core.settings.limits import DEAD_ZONE, TICK, Limits
+from beat_core.robot.observer.step_builder import StepBuilder
+from beat_core.robot.tuning import TICK
+from beat_core.settings.limits import Limits
 from beat_core.sim.people import Operator, People
 from beat_core.sim.sites import Courses
 from beat_core.sim.world import Dice, Odometry, World
 from beat_core.teleop.ramp import ramp
+from beat_core.teleop.tuning import DEAD_ZONE
 
 
 class Rule(Protocol):
-    """Chooses each lane's sensitivity."""
+    """Chooses each lane's level, from among its `levels`."""
+
+    levels: tuple[float, ...]
 
     @property
-    def target(self) -> Floats:
-        """The sensitivity to ramp to, shape (B,)."""
+    def level(self) -> Floats:
+        """Shape (B,)."""
 
-    def observe(self, window: Window, /) -> object:
-        """Take in half a second."""
+    def update(self, step: counting.Step, /) -> None:
+        """Take in half a second of driving."""
 
 
-@dataclass
-class FixedLevel:
-    """The same sensitivity throughout."""
+class EveryLevel:
+    """The rule that holds the n-th copy of each drive at the n-th level."""
 
-    target: Floats
+    def __init__(self, drives: int, levels: tuple[float, ...]) -> None:
+        self.levels, self.level = levels, np.repeat(levels, drives)
 
-    def observe(self, window: Window) -> None:
+    def update(self, step: counting.Step) -> None:
         """Learn nothing."""
 
 
 @dataclass(frozen=True)
 class Totals:
-    """The truth about each lane's drive, and the tally that the robot itself would keep."""
+    """The truth about each lane's drive, and the counts that the robot itself would keep."""
 
     seconds: Floats
     collisions: Floats
     metres: Floats
     switches: Floats
-    tallies: Floats
-    targets: Floats  # after each window, shape (windows, B)
+    counts: Floats
+    levels: Floats  # after each step, shape (steps, B)
 
 
 class Drives:
@@ -63,41 +67,43 @@ class Drives:
         people: People,
         rng: np.random.Generator,
         copies: int = 1,
-        *,
-        sees_all: bool = False,
     ) -> None:
         dice = Dice(rng, len(sites), copies)
         self.world = World(limits, Courses(sites, rng, copies), odometry, dice)
         self.operator = model(people.repeated(copies), self.world, dice)
-        self._discretiser = Discretiser(limits.max_speed, sees_all=sees_all)
+        self._builder: StepBuilder | None = None
 
-    def run(self, rule: Rule, seconds: float, *, bumper: bool = False) -> Totals:
-        """Drive on for this long."""
-        world, limits = self.world, self.world.limits
-        scale = target = rule.target
-        start, targets = world.distance, [target]
+    def run(
+        self,
+        rule: Rule,
+        seconds: float,
+        *,
+        bumper: bool = False,
+        sees_all: bool = False,
+        ramps: bool = True,
+    ) -> Totals:
+        """Drive on for this long. `StepBuilder` explains `sees_all`."""
+        world, (max_speed, max_turn_rate) = self.world, self.world.limits.pair
+        builder = self._builder = self._builder or StepBuilder(
+            max_speed, rule.levels, sees_all=sees_all
+        )
+        start, levels, sensitivity = world.distance, [rule.level], rule.level
         active, collisions = np.zeros((2, len(start)))
-        tallies = np.zeros((len(start), *counting.SHAPE))
-        lane = np.arange(len(start))
+        counts = np.zeros((len(start), len(rule.levels), counting.COLUMNS))
         for _ in range(round(seconds / TICK)):
-            forward, steer = self.operator.act(scale)
-            world.step(forward * scale * limits.max_speed, steer * scale * limits.max_turn_rate)
+            forward, steer = self.operator.act(sensitivity)
+            world.step(forward * sensitivity * max_speed, steer * sensitivity * max_turn_rate)
             deflection = np.maximum(np.abs(forward), np.abs(steer))
             active += deflection > DEAD_ZONE
             collisions += world.collided
             if bumper:
-                self._discretiser.touch(world.collided)
-            window = self._discretiser.tick(forward, steer, world.measured_speed, scale)
-            if window is not None:
-                counting.add_window(tallies, lane, window, bumper=bumper)
-                rule.observe(window)
-                targets.append(target := rule.target)
-            scale = ramp(scale, target, TICK, np.abs(forward), deflection)
-        history = np.array(targets)
-        switches = (np.diff(history, axis=0) != 0).sum(axis=0)
-        return Totals(active * TICK, collisions, world.distance - start, switches, tallies, history)
-
-
-def every_level(drives: int, levels: Sequence[float]) -> FixedLevel:
-    """Return the rule that gives the n-th copy of each drive the n-th level."""
-    return FixedLevel(np.repeat(levels, drives))
+                builder.touch(world.collided)
+            if step := builder.tick(forward, steer, world.measured_speed, sensitivity):
+                counting.add_step(counts, np.arange(len(start)), step, bumper=bumper)
+                rule.update(step)
+                levels.append(rule.level)
+            ramped = ramp(sensitivity, levels[-1], TICK, np.abs(forward), deflection)
+            sensitivity = np.asarray(ramped) if ramps else levels[-1]
+        switches = (np.diff(levels, axis=0) != 0).sum(axis=0)
+        metres = world.distance - start
+        return Totals(active * TICK, collisions, metres, switches, counts, np.array(levels))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from beat_core.arrays import Floats
-from beat_core.settings.limits import TICK
+from beat_core.robot.tuning import TICK
 from beat_core.sim.people import Operator, People, wander
 from beat_core.sim.world import Dice, World
 

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from beat_core.arrays import Bools, Floats
-from beat_core.settings.limits import TICK
+from beat_core.robot.tuning import TICK
 from beat_core.sim.world import Delay, Dice, World
 
 TIED_TO_SKILL = 0.7  # correlation

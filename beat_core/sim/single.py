@@ -9,7 +9,8 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.robot.adapter import RobotAdapter
-from beat_core.settings.limits import TICK, Limits
+from beat_core.robot.tuning import TICK
+from beat_core.settings.limits import Limits
 from beat_core.sim.operators import GlancingOperator
 from beat_core.sim.people import TRAITS, People
 from beat_core.sim.sites import GRID, SAMPLES, Courses

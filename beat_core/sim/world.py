@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from beat_core.arrays import Bools, Floats, Ints
-from beat_core.settings.limits import TICK, Limits
+from beat_core.robot.tuning import TICK
+from beat_core.settings.limits import Limits
 from beat_core.sim.sites import Courses
 
 MEMORY = 32  # ticks of history, for delays

@@ -13,13 +13,14 @@ import numpy as np
 from beat_core.arrays import Floats
 from beat_core.robot import counting
 from beat_core.robot.profile import Profile
-from beat_core.settings.limits import LEVELS, Limits
+from beat_core.settings.limits import Limits
 
+FORMAT_1_LEVELS = (0.4, 0.45, 0.5, 0.56, 0.63, 0.71, 0.8, 0.9, 1.0)  # of a drive that names none
 DRIVE_ID = re.compile(r"[0-9a-f]{32}")
 LATEST = 16**10  # seconds since 1970: the most that a drive's id can hold
 REAL_LIMITS = (1e-3, 1e3)  # m/s or rad/s
 OVERSPEED = 2.0  # a robot covers at most this many times the distance that it was told to
-COUNTS_A_SECOND = 6.0  # no count grows faster: there are two windows a second
+COUNTS_A_SECOND = 6.0  # no count grows faster: there are two steps a second
 
 
 def drive_id(ended: float, entropy: str) -> str:
@@ -29,11 +30,12 @@ def drive_id(ended: float, entropy: str) -> str:
 
 @dataclass(frozen=True)
 class Drive:
-    """One drive's tally. It holds no path and no clock but the second in its id."""
+    """One drive's counts. It holds no path and no clock but the second in its id."""
 
     id: str
     operator: str
     limits: Limits
+    levels: tuple[float, ...]
     counts: Floats
 
     @classmethod
@@ -41,10 +43,11 @@ class Drive:
         """Check and convert what a file holds."""
         if not DRIVE_ID.fullmatch(str(arrays["id"])):
             raise ValueError("its id is not 32 hex digits")
-        limits, counts = Limits(*arrays["limits"].tolist()), counting.checked(arrays["counts"])
+        limits, levels = Limits(*arrays["limits"].tolist()), arrays.get("levels", FORMAT_1_LEVELS)
+        levels, counts = counting.checked(np.asarray(levels), arrays["counts"], axes=2)
         if np.abs(counts).max() > LATEST:
             raise ValueError("a count is out of range")
-        return cls(str(arrays["id"]), str(arrays["operator"]), limits, counts)
+        return cls(str(arrays["id"]), str(arrays["operator"]), limits, levels, counts)
 
     @property
     def seconds(self) -> float:
@@ -63,13 +66,13 @@ class Drive:
 
     @property
     def is_possible(self) -> bool:
-        """Whether a robot could have driven so. One wild odometry message can spoil a tally."""
-        seconds = self.counts[:, counting.SECONDS] + 1  # a window may straddle two levels
+        """Whether a robot could have driven so. One wild odometry message can spoil its counts."""
+        seconds = self.counts[:, counting.SECONDS] + 1  # a step may straddle two levels
         metres = np.abs(self.counts[:, counting.METRES])
         others = np.delete(self.counts, counting.METRES, axis=1)
         return bool(
             all(REAL_LIMITS[0] <= limit <= REAL_LIMITS[1] for limit in self.limits.pair)
-            and (metres <= OVERSPEED * self.limits.max_speed * seconds * LEVELS).all()
+            and (metres <= OVERSPEED * self.limits.max_speed * seconds * self.levels).all()
             and (others.max(axis=1) <= COUNTS_A_SECOND * seconds).all()
         )
 

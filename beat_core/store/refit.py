@@ -12,40 +12,28 @@ import numpy as np
 from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
 from beat_core.bayes.mixture import Fitter, Mixture, log_evidence
-from beat_core.robot import counting
-from beat_core.robot.inference import EVENT_WEIGHT
+from beat_core.robot import counting, likelihood, tuning
 from beat_core.robot.model import Model
 from beat_core.settings.limits import Limits
 from beat_core.store.records import Drive
 from beat_core.store.store import Store, UnreadableError
 
-BASE_SECONDS = 3000.0  # what the starting model weighs, for each type and level
-BASE_DRIVES = 10.0  # and for the prior
-NEWBORN_SECONDS = 100.0
-FIRMNESS = 0.15  # the share of a type's counts that resists being scaled at all levels at once
-STYLE_WEIGHT = 0.004  # over a whole drive, style comes to about as much as the adapter allows it
-SPEED_WEIGHT = 0.05  # for each metre
-SHORTEST_DRIVE = 5.0  # seconds
-NEWEST_DRIVES = 2000  # a lifelong model is fitted to these
-LEAVE_OUT = 4  # one drive in this many is never fitted to
-LEAST_DRIVES, LEAST_LEFT_OUT = 12, 3
-CLEARLY = 2.0  # standard errors by which a learned model must beat the starter
+NEWEST_DRIVES = 2000  # a model is fitted to these alone, which bounds the time that it takes
+
+
+def _as_counts(flat: Floats) -> Floats:
+    """Give each row, as `mixture` holds a type or a drive, the shape (levels, COLUMNS)."""
+    return flat.reshape(len(flat), -1, counting.COLUMNS)
 
 
 def _weights(tables: Floats) -> Floats:
     """Return what each count of a drive adds to each type's log likelihood."""
-    counts = tables.reshape(-1, *counting.SHAPE)
-    signs, hits = counting.sign_rates(counts), counting.hit_rates(counts)
-    speed = np.maximum(counts[..., counting.METRES] / counts[..., counting.SECONDS], 1e-3)
-    weights = np.zeros_like(counts)
-    weights[..., counting.SIGNS] = EVENT_WEIGHT * np.log(signs)
-    weights[..., counting.SECONDS] = -EVENT_WEIGHT * signs.sum(axis=-1) - SPEED_WEIGHT * speed
-    weights[..., counting.METRES] = SPEED_WEIGHT * np.log(speed)
-    weights[..., counting.HITS] = EVENT_WEIGHT * np.log(hits)
-    weights[..., counting.BUMPER_SECONDS] = -EVENT_WEIGHT * hits
-    style = STYLE_WEIGHT * counting.log_transitions(counts)
-    weights[..., counting.TRANSITIONS] = style.reshape(*counts.shape[:2], -1)
-    return weights.reshape(tables.shape)
+    return likelihood.weights(
+        _as_counts(tables),
+        collisions=tuning.COLLISION_WEIGHT,
+        style=tuning.DRIVE_STYLE_WEIGHT,
+        speed=tuning.DRIVE_SPEED_WEIGHT,
+    ).reshape(len(tables), -1)
 
 
 def _pool(base: Floats, seen: Floats) -> Floats:
@@ -54,7 +42,7 @@ def _pool(base: Floats, seen: Floats) -> Floats:
     Drives visit few levels. Without the scaling, the unvisited ones would look better or worse
     merely because these operators differ from the model's at all levels alike.
     """
-    counts, drives = base.reshape(-1, *counting.SHAPE).copy(), seen.reshape(-1, *counting.SHAPE)
+    counts, drives = _as_counts(base).copy(), _as_counts(seen)
     for columns, exposure in (
         (slice(counting.METRES, counting.METRES + 1), counting.SECONDS),
         (slice(counting.COLLISIONS, counting.COLLISIONS + 1), counting.SECONDS),
@@ -64,41 +52,38 @@ def _pool(base: Floats, seen: Floats) -> Floats:
         share = (drives[..., exposure] / counts[..., exposure])[..., None]
         expected = np.abs(counts[..., columns] * share).sum(axis=1, keepdims=True)
         observed = np.abs(drives[..., columns]).sum(axis=1, keepdims=True)
-        strength = FIRMNESS * np.abs(counts[..., columns]).sum(axis=1, keepdims=True) + 3
+        strength = tuning.FIRMNESS * np.abs(counts[..., columns]).sum(axis=1, keepdims=True) + 3
         counts[..., columns] *= (observed + strength) / (expected + strength)
     return (counts + drives).reshape(base.shape)
 
 
 def _weighing(tables: Floats, seconds: float) -> Floats:
     """Shrink each type's counts at each level to at most this much driving."""
-    counts = tables.reshape(-1, *counting.SHAPE)
+    counts = _as_counts(tables)
     return (counts * np.minimum(seconds / counts[..., [counting.SECONDS]], 1)).reshape(tables.shape)
 
 
 def refine(base: Model, drives: Sequence[Floats]) -> Model:
-    """Return the base model with these drives' tallies taken in."""
+    """Return the base model with these drives' counts taken in."""
     records, types = np.reshape(drives, (len(drives), -1)), len(base.prior)
     fitter = Fitter(
         _weights,
-        price=12.0,
+        price=tuning.NEW_TYPE_PRICE,
         most=min(types + 10, 64),
-        inherits=lambda tables: _weighing(tables, NEWBORN_SECONDS),
+        inherits=lambda tables: _weighing(tables, tuning.NEW_TYPE_SECONDS),
         pool=_pool,
     )
-    tables = _weighing(base.counts.reshape(types, -1), BASE_SECONDS)
-    start = Mixture(tables, BASE_DRIVES * base.prior, np.zeros((0, types)), given=types)
+    tables = _weighing(base.counts.reshape(types, -1), tuning.BASE_SECONDS)
+    start = Mixture(tables, tuning.BASE_DRIVES * base.prior, np.zeros((0, types)), given=types)
     mixture = fitter.fit(start, records, rounds=5)
-    counts = fitter.tables(mixture, records).reshape(-1, *counting.SHAPE)
-    return Model(base.limits, counts, mixture.prior)
+    counts = _as_counts(fitter.tables(mixture, records))
+    return replace(base, counts=counts, prior=mixture.prior)
 
 
 def advantage(new: Model, old: Model, drives: Sequence[Floats]) -> Floats:
     """Return how much better the new model predicts each drive, in nats."""
     records = np.reshape(drives, (len(drives), -1))
-    ahead, behind = (
-        log_evidence(records @ _weights(m.counts.reshape(len(m.prior), -1)).T, m.prior)
-        for m in (new, old)
-    )
+    ahead, behind = (log_evidence(records @ _weights(m.counts).T, m.prior) for m in (new, old))
     return ahead - behind
 
 
@@ -127,14 +112,19 @@ def challenge(current: Model, base: Model, drives: Sequence[Drive]) -> Verdict:
     them the candidate must beat the current model, and beat the base by more than chance would.
     Asking as much against the current model would refuse every small improvement.
     """
-    left_out = [drive.counts for drive in drives if int(drive.id, 16) % LEAVE_OUT == 0]
-    fitted = [drive.counts for drive in drives if int(drive.id, 16) % LEAVE_OUT]
-    if len(drives) < LEAST_DRIVES or len(left_out) < LEAST_LEFT_OUT or not fitted:
+    left_out = [drive.counts for drive in drives if int(drive.id, 16) % tuning.LEAVE_OUT == 0]
+    fitted = [drive.counts for drive in drives if int(drive.id, 16) % tuning.LEAVE_OUT]
+    if len(drives) < tuning.LEAST_DRIVES or len(left_out) < tuning.LEAST_LEFT_OUT or not fitted:
         return Verdict(len(fitted), len(left_out), None, None)
     candidate = refine(base, fitted)
     gain, over_base = (Estimate.of(advantage(candidate, old, left_out)) for old in (current, base))
-    better = gain.mean > 1e-3 and over_base.mean > CLEARLY * over_base.se
+    better = gain.mean > 1e-3 and over_base.mean > tuning.CLEARLY * over_base.se
     return Verdict(len(fitted), len(left_out), gain, candidate if better else None)
+
+
+def _teaches(drive: Drive, model: Model) -> bool:
+    fits = drive.limits.matches(model.limits) and drive.levels == model.levels
+    return fits and drive.seconds >= tuning.SHORTEST_DRIVE and drive.is_possible
 
 
 def learn(store: Store, limits: Limits) -> Verdict:
@@ -144,12 +134,9 @@ def learn(store: Store, limits: Limits) -> Verdict:
         filed = store.filed_under(limits)
         starter = Model.starter(*filed.pair)
         current = store.model(filed) or starter
-        usable = (
-            drive
-            for drive in store.drives()
-            if drive.limits.matches(filed) and drive.seconds >= SHORTEST_DRIVE and drive.is_possible
-        )
-        verdict = challenge(current, starter, list(itertools.islice(usable, NEWEST_DRIVES)))
+        usable = (drive for drive in store.drives() if _teaches(drive, starter))
+        rival = current if current.levels == starter.levels else starter
+        verdict = challenge(rival, starter, list(itertools.islice(usable, NEWEST_DRIVES)))
         try:
             if verdict.model:
                 store.install(verdict.model, replaces=current)

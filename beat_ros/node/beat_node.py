@@ -18,7 +18,7 @@ from beat_core.game.settings import GAME_PILOT
 from beat_core.settings.layers import Section
 from beat_core.settings.parameters import GAME, PARAMETERS, Settings, numbers_as_text
 from beat_core.settings.params_file import read_settings
-from beat_core.teleop.command_path import ZERO
+from beat_core.teleop.intent import ZERO
 from beat_ros.base import BaseNode, checked_values, from_ros, run, to_ros
 from beat_ros.log import printable
 from beat_ros.node.outputs import Outputs

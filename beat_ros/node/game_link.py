@@ -27,8 +27,8 @@ from beat_core.game.settings import BALLS
 from beat_core.game.solved import EVEN_PRIOR, Method, SolvedGame
 from beat_core.settings.declaration import Value
 from beat_core.settings.parameters import AXES, GAME, YAW, Settings, X
-from beat_core.teleop.command_path import ZERO
-from beat_core.teleop.mapping import StickMapping
+from beat_core.teleop.intent import ZERO
+from beat_core.teleop.pad import Pad
 from beat_ros.base import BaseNode
 from beat_ros.node.outputs import STATUS_EVERY, Belief, Outputs
 from beat_ros.sim import game_messages
@@ -78,7 +78,9 @@ class GameLink:
 
     def _use(self, settings: Settings) -> None:
         self.settings = settings
-        self._mapping = StickMapping(settings if settings.mapped else settings.changed(LEFT_STICK))
+        self._pad = Pad(
+            settings if settings.mapped else settings.changed(LEFT_STICK), self._outputs.warn
+        )
 
     def _method(self, settings: Settings) -> Method:
         if settings["model"] != GAME or settings["mode"] == "train":
@@ -107,7 +109,7 @@ class GameLink:
             self._outputs.command(game_messages.command_of(self._rolling, self._pilot.speed))
 
     def _on_joy(self, message: Joy) -> None:
-        frame, stick = self._pilot.frame, self._mapping.stick(message.axes)
+        frame, stick = self._pilot.frame, self._pad.stick(message.axes)
         heading = heading_of(-stick[YAW], stick[X]) if stick else None
         self._heard_at = time.monotonic()
         if heading is None:

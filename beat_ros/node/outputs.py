@@ -12,7 +12,8 @@ from rclpy.duration import Duration
 from std_msgs.msg import Float64
 
 from beat_core.settings.parameters import Settings
-from beat_core.teleop.mapping import Six
+from beat_core.teleop.intent import Six
+from beat_ros import signals
 from beat_ros.base import LATCHED, RELIABLE, BaseNode
 from beat_ros.log import printable
 
@@ -69,7 +70,7 @@ class Outputs:
 
     def command(self, command: Six | None) -> None:
         """Publish a command, if there is one. Once a signal has come, only a stop is sent."""
-        if command is None or self.cmd_vel is None or (self._node.signals and any(command)):
+        if command is None or self.cmd_vel is None or (any(command) and signals.pending()):
             return
         twist = self._message.twist
         linear, angular = twist.linear, twist.angular

@@ -1,6 +1,4 @@
-"""`beat_node` on a robot."""
-
-from __future__ import annotations
+"""`beat_node` on a robot: joins the topics to the command path and to the learning path."""
 
 import math
 import time
@@ -11,15 +9,19 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
 
+from beat_core.robot.adapter import Change
+from beat_core.robot.learning_path import Fault, LearningPath
 from beat_core.robot.observer.motion import yaw_of
-from beat_core.robot.supervisor import Supervisor
 from beat_core.settings.parameters import Settings
+from beat_core.teleop.command_path import CommandPath
+from beat_core.teleop.intent import Six
+from beat_core.teleop.pad import ADVICE, Pad
 from beat_ros.base import RELIABLE, SENSOR, BaseNode
-from beat_ros.node import wiring
-from beat_ros.node.keeper import Keeper
 from beat_ros.node.loader import Loader, read_at_start
 from beat_ros.node.optional_topics import OptionalTopics
 from beat_ros.node.outputs import STATUS_EVERY, Belief, Outputs, six_of
+from beat_ros.node.store_link import StoreLink
+from beat_ros.node.wiring import Wiring, check_topic_names
 
 TICK = 0.15  # seconds
 TICK_WITH_JOY = 0.09  # while Joy flows it brings the ticks along, which saves waking for them
@@ -27,23 +29,24 @@ NOTICEABLE = 0.005  # a ramp's progress is published in steps of this
 
 
 class RobotLink:
-    """Each callback converts a message, calls the `Supervisor` and publishes."""
+    """Each callback converts a message, calls the core and publishes. Commands go out first."""
 
     def __init__(
         self, node: BaseNode, outputs: Outputs, settings: Settings, show: Callable[[Settings], None]
     ) -> None:
         self._node, self._outputs, self._show = node, outputs, show
-        self._keeper = Keeper(outputs.warn, node.journal.info)
-        found = read_at_start(settings, self._keeper)
-        self._core = Supervisor(settings, self._keeper, outputs.warn, self._on_change, found)
-        self.files = Loader(self._core, self._keeper)
-        self._teleop = self._core.teleop
+        self._store = StoreLink(node.journal)
+        self._learning = LearningPath(settings, read_at_start(settings, self._store))
+        self._overrides = self._learning.adapter.observer.overrides
+        self._pad = Pad(settings, outputs.warn)
+        self._path = CommandPath(settings, self._learning.level, ADVICE, outputs.warn)
+        self.files = Loader(self._learning, self._store)
         self._clock = node.get_clock()
-        self._shown: Settings | None = settings
+        self._shown = settings
         self._published = self._status_at = self._ticked_at = -math.inf
         self._optional = OptionalTopics(node, self._on_mux, self._on_stop)
-        self._wiring = wiring.Wiring(node)
-        wiring.check_topic_names(node, settings)
+        self._wiring = Wiring(node, self._pad, self._path, self._learning)
+        check_topic_names(node, settings)
         self._optional.follow(settings)
         self._publish_sensitivity()
         self._joy = node.quiet_subscription(Joy, "joy", self._on_joy, RELIABLE)
@@ -56,76 +59,81 @@ class RobotLink:
     @property
     def settings(self) -> Settings:
         """The settings in force."""
-        return self._core.settings
+        return self._learning.settings
 
     def configure(self, settings: Settings) -> None:
         """Apply new settings, or raise BeatError and change nothing."""
-        wiring.check_topic_names(self._node, settings)
-        self._outputs.command(self._core.configure(settings, self.files.found_for(settings)))
-        self._after_stop()
+        check_topic_names(self._node, settings)
+        self._learning.configure(settings, self.files.found_for(settings))
+        self._pad.configure(settings)
+        self._send_unasked(self._path.configure(settings))
         self._optional.follow(settings)
+        self._update_level()
 
     def halt(self) -> None:
         """Stop the robot, and keep it still until the stick has been centred."""
-        self._outputs.command(self._teleop.halt())
-        self._after_stop()
+        self._send_unasked(self._path.halt())
         # Messages that were queued for the old subscription, a centred stick among them, are lost.
         self._node.destroy_subscription(self._joy)
         self._joy = self._node.quiet_subscription(Joy, "joy", self._on_joy, RELIABLE)
 
     def reset(self) -> None:
-        """Start afresh for a new operator."""
-        self._core.reset()
+        """Start afresh for a new operator, and take up any model that `beat restore` put back."""
+        self._learning.reset()
+        self.files.outdated = True
+        self._update_level()
 
     def describe(self) -> str:
         """Return the mapping, limits and model in one line."""
-        settings, adaptation = self.settings, self._core.adaptation
+        settings, found = self.settings, self._learning.found
         return (
             f"{settings.describe()}; limits {settings.limits}; mode {settings['mode']} at "
-            f"{self._teleop.target:g}; model: {adaptation.found.source} with "
-            f"{len(adaptation.adapter.posterior)} types"
+            f"{self._learning.level:g}; model: {found.source} with {len(found.model.prior)} types"
         )
 
     def close(self) -> None:
         """Save the drive and the profile."""
-        self._core.close()
-        self._keeper.close()
+        self._learning.end_drive()
+        self._update_level()
+        self._store.close()
 
     def _on_joy(self, message: Joy) -> None:
-        now = time.monotonic()
-        self._outputs.command(self._teleop.joy(now, message.axes, message.buttons))
-        self._core.after_joy(now, self._node_time(now), message.buttons)
-        if now - self._ticked_at > TICK_WITH_JOY or self._teleop.deadline < self._ticked_at + TICK:
+        now, path, learning = time.monotonic(), self._path, self._learning
+        intent = self._pad.read(now, message.axes, message.buttons)
+        self._outputs.command(path.drive(now, intent, learning.level))
+        if button := self._pad.level_button(message.buttons):
+            learning.press(button)
+        learning.command(self._node_time(), path)
+        if (
+            button
+            or now - self._ticked_at > TICK_WITH_JOY
+            or path.deadline < self._ticked_at + TICK
+        ):
             self._on_tick()
-        elif abs(self._teleop.scale - self._published) > NOTICEABLE:
+        elif abs(path.sensitivity - self._published) > NOTICEABLE:
             self._publish_sensitivity()
 
     def _on_odom(self, message: Odometry) -> None:
-        now, pose, twist = time.monotonic(), message.pose.pose, message.twist.twist
+        pose, twist = message.pose.pose, message.twist.twist
         at, linear = pose.position, twist.linear
         motion = (at.x, at.y, yaw_of(pose.orientation), linear.x, twist.angular.z, linear.y)
-        self._core.odom(now, self._node_time(now), *motion)
+        self._learning.odom(time.monotonic(), self._node_time(), *motion)
 
     def _on_collision(self, message: Bool) -> None:
-        self._core.collision(self._node_time(time.monotonic()), touching=message.data)
+        self._learning.collision(self._node_time(), touching=message.data)
 
     def _on_stop(self, message: Bool) -> None:
-        self._core.stop_flag(time.monotonic(), raised=message.data)
+        self._overrides.stop(self._node_time(), raised=message.data)
 
     def _on_mux(self, message: Twist | TwistStamped) -> None:
-        output = six_of(getattr(message, "twist", message))
-        self._core.mux(self._node_time(time.monotonic()), output)
-
-    def _on_change(self, previous: float, current: float, reason: str) -> None:
-        self._outputs.change(previous, current, reason)
-        self._optional.rumble(0.3 if current > previous else 0.8)
+        self._overrides.heard(self._node_time(), six_of(getattr(message, "twist", message)))
 
     def _on_tick(self) -> None:
         now = self._ticked_at = time.monotonic()
-        self._outputs.command(self._teleop.tick(now))
-        self._core.tick(now, self._node_time(now))
-        self.files.poll(now, model_learned=self._keeper.poll())
-        if self._teleop.scale != self._published:
+        self._send_unasked(self._path.tick(now, self._learning.level))
+        self.files.poll(now)
+        self._update_level()
+        if self._path.sensitivity != self._published:
             self._publish_sensitivity()
         if self._shown is not self.settings:
             self._shown = self.settings
@@ -135,44 +143,57 @@ class RobotLink:
             self._optional.follow(self.settings)
             self._publish_status(now)
         # Wake exactly at the joystick's deadline, if that comes before the next tick.
-        period = round(1e9 * min(max(self._teleop.deadline - time.monotonic(), 0.002), TICK))
-        self._timer.timer_period_ns = period
+        period = min(max(self._path.deadline - time.monotonic(), 0.002), TICK)
+        self._timer.timer_period_ns = round(1e9 * period)
         self._timer.reset()
 
-    def _after_stop(self) -> None:
-        now = time.monotonic()
-        self._core.after_stop(now, self._node_time(now))
+    def _send_unasked(self, command: Six | None) -> None:
+        """Publish what the command path does by itself. Such a stop must not pass for a stall."""
+        if command:
+            self._outputs.command(command)
+            self._learning.command(self._node_time(), self._path)
 
-    def _node_time(self, now: float) -> float:
+    def _update_level(self) -> None:
+        for news in self._learning.update(time.monotonic(), self._node_time()):
+            if isinstance(news, Change):
+                self._outputs.change(news.previous, news.current, news.reason)
+                self._optional.rumble(0.3 if news.current > news.previous else 0.8)
+            elif isinstance(news, Fault):
+                holds = f"driving on at {self._learning.level:g} until ~/reset"
+                self._outputs.warn(f"adaptation failed ({news.cause}); {holds}")
+            else:
+                self._store.save(news)
+
+    def _node_time(self) -> float:
         """Return simulated time if it is in use; else steady time, which no one can set."""
         if self._clock.ros_time_is_active:
             return float(self._clock.now().nanoseconds / 1e9)
-        return now
+        return time.monotonic()
 
     def _publish_sensitivity(self) -> None:
-        self._published = self._teleop.scale
+        self._published = self._path.sensitivity
         self._outputs.sensitivity(self._published)
 
     def _publish_status(self, now: float) -> None:
-        core, adapter = self._core, self._core.adaptation.adapter
-        model = adapter.policy.model
+        learning, adapter, interlock = self._learning, self._learning.adapter, self._path.interlock
+        model = learning.found.model
         best = [model.levels[level] for level in model.best_levels]
         belief = Belief(model.types, adapter.posterior.tolist(), best)
         values = {
             "mode": self.settings["mode"],
-            "level": self._teleop.target,
-            "sensitivity": self._teleop.scale,
+            "level": learning.level,
+            "sensitivity": self._path.sensitivity,
             "adapter_level": adapter.level,
-            "held": core.held is not None,
-            "armed": self._teleop.interlock.armed,
-            "joy_age": f"{now - self._teleop.interlock.heard_at:.3f}",
-            "odom_age": f"{now - core.odom_at:.3f}",
+            "held": learning.held is not None,
+            "armed": interlock.armed,
+            "joy_age": f"{now - interlock.heard_at:.3f}",
+            "odom_age": f"{now - learning.odom_at:.3f}",
             "events": adapter.events,
-            "model": core.adaptation.found.source,
+            "model": learning.found.source,
             "operator": self.settings["operator"],
         }
         self._outputs.belief(belief)
-        problems, early = self._wiring.problems(core, now, self._node_time(now))
-        unsaved = self._keeper.problem(self.settings["data_dir"])
+        problems, early = self._wiring.problems(now, self._node_time())
+        unsaved = self._store.problem(self.settings["data_dir"])
         problems += filter(None, [self.files.problem(), unsaved])
         self._outputs.status(belief, values, problems, early)

@@ -13,9 +13,12 @@ from rclpy.qos import ReliabilityPolicy
 from rclpy.validate_full_topic_name import validate_full_topic_name
 
 from beat_core.errors import BeatError
-from beat_core.robot.supervisor import LONG_OVERRIDE, ODOMETRY_WAIT, Supervisor
+from beat_core.robot.learning_path import LearningPath
+from beat_core.robot.observer.overrides import LONG_OVERRIDE
+from beat_core.robot.tuning import ODOMETRY_WAIT
 from beat_core.settings.parameters import Settings
-from beat_core.teleop.command_path import Teleop
+from beat_core.teleop.command_path import CommandPath
+from beat_core.teleop.pad import ADVICE, Pad
 from beat_ros.base import BaseNode
 from beat_ros.node.optional_topics import TWISTS
 from beat_ros.node.outputs import STATUS_EVERY
@@ -52,8 +55,8 @@ def check_topic_names(node: BaseNode, settings: Settings) -> None:
 class Wiring:
     """Looks at the graph around a node, and at what has come through it."""
 
-    def __init__(self, node: BaseNode) -> None:
-        self._node = node
+    def __init__(self, node: BaseNode, pad: Pad, path: CommandPath, learning: LearningPath) -> None:
+        self._node, self._pad, self._path, self._learning = node, pad, path, learning
         self._joy, self._odom, self._collision, self._cmd_vel = map(
             node.resolve_topic_name, ("joy", "odom", "collision", "cmd_vel")
         )
@@ -62,17 +65,19 @@ class Wiring:
         self._near_misses: list[str] = []
         self._time, self._still_since = math.nan, math.inf
 
-    def problems(self, core: Supervisor, now: float, t: float) -> tuple[list[str], list[str]]:
+    def problems(self, now: float, t: float) -> tuple[list[str], list[str]]:
         """Return what is wrong now; and apart, what may only be waiting for discovery."""
-        settings = core.settings
+        settings = self._learning.settings
         if self._checked[0] is not settings:
             self._checked, self._changed_at = (settings, settings.warnings()), now
-        found = [*self._checked[1], *core.teleop.problems]
-        if t != self._time or now - core.teleop.interlock.heard_at > STATUS_EVERY:
+        found = [*self._checked[1], *self._pad.problems]
+        if self._path.frozen:
+            found.append(ADVICE.frozen)
+        if t != self._time or now - self._path.interlock.heard_at > STATUS_EVERY:
             self._time, self._still_since = t, now
-        missing = [*self._command(settings), *self._pad(core.teleop)]
+        missing = [*self._command(settings), *self._joystick(settings)]
         if settings["mode"] != "fixed":
-            found += [*self._learning(core, now), *self._overrides(core, now)]
+            found += [*self._odometry(now), *self._overrides(settings, t)]
             missing += [*self._optional(settings), *self._bumper(settings, now)]
         return (found, missing) if now - self._changed_at < DISCOVERY else (found + missing, [])
 
@@ -91,7 +96,8 @@ class Wiring:
                 "argument joy_vel) to its topic"
             )
 
-    def _pad(self, teleop: Teleop) -> Iterator[str]:
+    def _joystick(self, settings: Settings) -> Iterator[str]:
+        interlock = self._path.interlock
         publishers = self._node.get_publishers_info_by_topic(self._joy)
         pads = [p for p in publishers if p.topic_type == JOY]
         yield from _wrong_types(self._joy, publishers, [JOY], "remap joy to a joystick's topic")
@@ -103,57 +109,57 @@ class Wiring:
             )
         if any(p.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for p in pads):
             yield f"{self._joy} is published best effort and cannot connect: publish it reliably"
-        elif teleop.freeze.silences > 1 and teleop.settings["joy_timeout"] and pads:
+        elif self._path.silences > 1 and settings["joy_timeout"] and pads:
             yield (
                 f"Joy on {self._joy} comes only when it changes, so a steady stick stops the "
                 "robot: make its source repeat (autorepeat_rate: 20.0), or set joy_timeout to 0"
             )
-        elif teleop.silent or teleop.interlock.heard_at == -math.inf or not pads:
+        elif interlock.silent or interlock.heard_at == -math.inf or not pads:
             yield (
                 f"no Joy on {self._joy}: connect the pad, start joy_node with autorepeat_rate "
                 "above 0, or remap joy"
             )
-        elif not teleop.interlock.armed:
+        elif not interlock.armed:
             yield "stopped until the stick is centred: let go of it"
 
-    def _learning(self, core: Supervisor, now: float) -> Iterator[str]:
-        adapter = core.adaptation.adapter
-        if core.fault:
-            yield f"adaptation has failed ({core.fault}); call ~/reset"
+    def _odometry(self, now: float) -> Iterator[str]:
+        learning, observer = self._learning, self._learning.adapter.observer
+        if learning.fault:
+            yield f"adaptation has failed ({learning.fault}); call ~/reset"
         if now - self._still_since > CLOCK_WAIT:
             yield (
                 "simulated time stands still, so nothing is learned: publish "
                 f"{self._node.resolve_topic_name('/clock')}, or set use_sim_time to false"
             )
-        if core.lacks_odometry:
+        if learning.lacks_odometry:
             yield (
                 f"no odometry on {self._odom}, so driving with no adaptation: "
                 "remap odom (launch argument odom_topic) to the robot's nav_msgs/Odometry"
             )
-        elif ODOMETRY_WAIT < now - core.odom_at < math.inf:
+        elif ODOMETRY_WAIT < now - learning.odom_at < math.inf:
             yield f"odometry on {self._odom} has stopped, so the level holds: restart its source"
-        elif adapter.odometry_is_useless:
+        elif learning.adapter.odometry_is_useless:
             yield (
                 f"odometry on {self._odom} has never shown the robot moving, so driving with no "
                 "adaptation, as with no odometry: check that the base is enabled, and that the "
                 "odometry is live and finite"
             )
-        elif adapter.problem:
-            yield adapter.problem
-        if adapter.motion.uses_pose:
+        elif observer.problem:
+            yield observer.problem
+        if observer.motion.uses_pose:
             yield (
                 f"the twist on {self._odom} does not match its pose; using the pose: publish the "
                 "twist in the robot's own frame"
             )
 
-    def _overrides(self, core: Supervisor, now: float) -> Iterator[str]:
-        settings = core.settings
-        if now - core.stopped_at > LONG_OVERRIDE:
+    def _overrides(self, settings: Settings, t: float) -> Iterator[str]:
+        overrides = self._learning.adapter.observer.overrides
+        if t - overrides.stopped_at > LONG_OVERRIDE:
             yield (
                 f"stop_topic {settings['stop_topic']} is true, so nothing is learned: release the "
                 "stop, or name a topic that is false while the robot may move"
             )
-        elif core.is_long_muxed(now):
+        elif overrides.is_long_muxed(t):
             yield (
                 f"mux_topic {settings['mux_topic']} does not follow our command, so nothing is "
                 "learned: give the joystick priority, or name the topic that the base reads"

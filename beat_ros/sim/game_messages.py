@@ -17,7 +17,7 @@ from beat_core.game.field import Field
 from beat_core.game.live import Frame, heading_of, speed_of
 from beat_core.game.rules import HEADINGS, SIGMAS
 from beat_core.game.settings import SPEEDS
-from beat_core.teleop.mapping import Six
+from beat_core.teleop.intent import Six
 
 FRAME_ID = "beat_game"
 UNITS = 100.0

@@ -13,9 +13,10 @@ from std_msgs.msg import Bool, Float64MultiArray
 from visualization_msgs.msg import Marker, MarkerArray
 
 from beat_core.game.settings import SEED
+from beat_core.robot.tuning import TICK
 from beat_core.settings.declaration import Parameter, table
 from beat_core.settings.layers import Section
-from beat_core.settings.limits import TICK, Limits
+from beat_core.settings.limits import Limits
 from beat_core.sim.single import HALF_WIDTH, SingleRobot
 from beat_core.sim.sites import SITES
 from beat_ros.base import LATCHED, RELIABLE, SENSOR, SimNode, run

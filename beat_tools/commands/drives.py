@@ -17,7 +17,7 @@ from beat_core.settings.params_file import read_robot
 from beat_core.store.refit import refine
 from beat_tools import training
 from beat_tools.commands import output_file, show, warn
-from beat_tools.jobs import progress_bar
+from beat_tools.jobs import progress_bar, run_jobs, silent
 from beat_tools.logs.roles import TOPIC_ROLES
 from beat_tools.logs.source import Source
 from beat_tools.replay import NO_LEVEL, Replay, guess_limits, model_for, settings_for
@@ -110,14 +110,11 @@ def train(arguments: Namespace) -> None:
         if arguments.simulate:
             from beat_core.sim.starter import OPERATORS
 
-            (model,) = training.simulate_starters(
-                [settings.limits], arguments.seed, arguments.jobs, progress
+            model = training.simulate_starter(
+                settings.limits, arguments.seed, arguments.jobs, progress
             )
-            count, gain, lines = (
-                OPERATORS,
-                None,
-                [f"{OPERATORS} simulated operators at every level."],
-            )
+            count, gain = OPERATORS, None
+            lines = [f"{OPERATORS} simulated operators at every level."]
         else:
             base = model_for(settings.changed({"model": ""}), arguments.model)
             plain = settings.changed({"prior": (), "selector": "default"})
@@ -125,7 +122,8 @@ def train(arguments: Namespace) -> None:
             drives, warnings = training.read_drives(sources, base, arguments.jobs, progress)
             warn(*warnings)
             model, gain = refine(base, drives), training.left_out_gain(base, drives)
-            count, lines = len(drives), [*training.coverage(drives), training.verdict(gain)]
+            count = len(drives)
+            lines = [*training.coverage(drives, base.levels), training.verdict(gain)]
     model.save(output)
     result = {
         "drives": count,
@@ -135,20 +133,16 @@ def train(arguments: Namespace) -> None:
         "left_out_gain_se": gain and gain.se,
         "notes": lines,
     }
-    show(
-        arguments,
-        result,
-        [*lines, f"Wrote {output}: {len(model.types)} types, for {model.limits}."],
-    )
+    wrote = f"Wrote {output}: {len(model.types)} types, for {model.limits}."
+    show(arguments, result, [*lines, wrote])
 
 
 def _remake_starters(arguments: Namespace) -> None:
     folder = Path(arguments.output)
     folder.mkdir(parents=True, exist_ok=True)
-    robots = [
-        Limits(*p) for p in itertools.product(models.STARTER_SPEEDS, models.STARTER_TURN_RATES)
-    ]
+    robots = itertools.product(models.STARTER_SPEEDS, models.STARTER_TURN_RATES)
+    work = [(training.simulate_starter, Limits(*r), arguments.seed, 1, silent) for r in robots]
     with progress_bar("simulating") as progress:
-        for model in training.simulate_starters(robots, arguments.seed, arguments.jobs, progress):
+        for model in run_jobs(work, arguments.jobs, progress):
             model.save(folder / models.starter_file(model.limits).name)
-    show(arguments, {"starters": len(robots)}, [f"Wrote {len(robots)} starters to {folder}."])
+    show(arguments, {"starters": len(work)}, [f"Wrote {len(work)} starters to {folder}."])

@@ -46,7 +46,7 @@ def _table(summaries: list[dict[str, Any]]) -> list[str]:
 
 
 def _show_one(arguments: Namespace, store: Store, name: str) -> None:
-    total = sum((d.counts for d in store.drives(name)), np.zeros(counting.SHAPE)).sum(axis=0)
+    total = sum((d.counts.sum(axis=0) for d in store.drives(name)), np.zeros(counting.COLUMNS))
     minutes, collisions = total[counting.SECONDS] / 60, total[counting.COLLISIONS]
     summary, posterior, belief = _summary(store, name), [], "unknown, since there is no profile"
     if saved := store.profile(name):

@@ -1,95 +1,116 @@
 """The rules that the adapter is compared with on the test bed."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from beat_core.arrays import Floats, Ints
 from beat_core.bayes import beb
 from beat_core.bayes.belief import update_log_belief
-from beat_core.robot import counting
-from beat_core.robot.observer import stalls
-from beat_core.robot.observer.discretiser import NO_STATE, SPEED_CUTS, STATES, STEER_CUTS, Window
-from beat_core.settings.limits import MAIN_LEVELS
+from beat_core.bayes.learner import Learner
+from beat_core.bayes.selectors import baseline
+from beat_core.robot import counting, likelihood, tuning
+from beat_core.robot.counting import SECONDS, Step
+from beat_core.robot.model import Model, loss_per_10_m
+from beat_core.sim.starter import LEVELS
 
-START = MAIN_LEVELS.index(0.63)
+MAIN_LEVELS = LEVELS[::2]  # whole steps; the starters' other levels lie half-way between
+
+
+class PublishedBeat:
+    """Algorithm 1 of the paper, on our model's types and with none of our safeguards.
+
+    Bayes' rule weighs each step in full and forgets nothing. Every k steps, it takes the level of
+    least expected loss or, by the paper's schedule, a random one.
+    """
+
+    PERIOD = 20  # steps, which make 10 s; with k = 1 it would jump about twice a second
+
+    def __init__(self, model: Model, lanes: int, rng: np.random.Generator) -> None:
+        self.levels, self._driven = model.levels, np.zeros(lanes)
+        self._likelihood = likelihood.StepLikelihood(model.counts, collisions=1, style=1)
+        selector = baseline("beat", model.loss, model.prior, rng)
+        self._learner = Learner(model.prior, selector, lanes, self.PERIOD)
+        self.level = np.take(self.levels, self._learner.select(self._learner.state))
+
+    def update(self, step: Step) -> None:
+        """Take in half a second of driving."""
+        learner = self._learner
+        self._driven += step.driven
+        learner.observe(np.add(*self._likelihood.of(step)))
+        learner.end_episode(ended=self._driven // tuning.EPISODE > learner.episode)
+        self.level = np.take(self.levels, learner.select(learner.state))
 
 
 class _Stepping:
-    """A rule that holds one level a lane, and reacts to plain stalls."""
+    """A rule that starts in the middle, and moves one main level at a time."""
+
+    levels: tuple[float, ...] = MAIN_LEVELS
 
     def __init__(self, lanes: int) -> None:
-        self._level: Ints = np.full(lanes, START)
+        self._index: Ints = np.full(lanes, len(MAIN_LEVELS) // 2)
         self._dwelt: Floats = np.zeros(lanes)
 
     @property
-    def target(self) -> Floats:
-        """Each lane's sensitivity."""
-        return np.take(MAIN_LEVELS, self._level)
+    def level(self) -> Floats:
+        """Each lane's level."""
+        return np.take(MAIN_LEVELS, self._index)
 
-    def _step(self, by: Ints) -> None:
-        self._level = np.clip(self._level + by, 0, len(MAIN_LEVELS) - 1)
+    def _move(self, by: Ints) -> None:
+        self._index = np.clip(self._index + by, 0, len(MAIN_LEVELS) - 1)
         self._dwelt *= by == 0
 
 
-def _stalled(window: Window) -> Ints:
-    return np.isin(window.sign, (stalls.STALL, stalls.STALL_AND_BACK_OFF)).astype(int)
+def _stalled(step: Step) -> Ints:
+    return np.isin(step.sign, (counting.STALL, counting.STALL_AND_BACK_OFF)).astype(int)
 
 
 class DownOnStall(_Stepping):
     """One level down on a stall; one up after 60 s at full speed without one."""
 
-    def observe(self, window: Window) -> None:
-        """Take in half a second."""
-        flat_out = window.state // (len(STEER_CUTS) + 1) == len(SPEED_CUTS)
-        self._dwelt += window.seconds * flat_out
-        self._step(np.where(_stalled(window), -1, self._dwelt >= 60))
+    def update(self, step: Step) -> None:
+        """Take in half a second of driving."""
+        flat_out = step.state // (len(counting.STEER_CUTS) + 1) == len(counting.SPEED_CUTS)
+        self._dwelt += step.seconds * flat_out
+        self._move(np.where(_stalled(step), -1, self._dwelt >= 60))
 
 
 class FiveTypes(_Stepping):
-    """The first formulation of BEAT for a robot, from which the adapter was developed.
+    """A plainer BEAT, with one type for each main level: the training operators whom it suits.
 
-    A type is a training operator's best level. Style and stalls each keep a log likelihood that
-    is forgotten over 300 s and bounded, and the bonus is the same for every level.
+    Style and stalls each keep a log likelihood that is forgotten over 300 s and bounded, and the
+    bonus is the same for every level.
     """
 
     PRIOR = (0.05, 0.1, 0.2, 0.25, 0.4)
 
     def __init__(self, training: Floats, max_speed: float, lanes: int) -> None:
         super().__init__(lanes)
-        training = training[:, ::2]
-        best = counting.loss_of(training, max_speed).argmin(axis=1)
-        pooled = training.sum(axis=0)
+
+        def loss(counts: Floats) -> Floats:
+            collisions, metres = counts[..., counting.COLLISIONS], counts[..., counting.METRES]
+            return loss_per_10_m(counts[..., SECONDS], collisions, metres, max_speed)
+
+        best = loss(training).argmin(axis=1)
         types = np.array([training[best == k].sum(axis=0) for k in range(len(MAIN_LEVELS))])
-        types += pooled / len(training) / 10  # so that a level nobody prefers is still a type
-        counts = types[..., counting.TRANSITIONS].reshape(-1, len(MAIN_LEVELS), STATES, STATES)
-        rows = beb.posterior_mean(pooled[:, counting.TRANSITIONS].reshape(-1, STATES, STATES) + 0.1)
-        style = np.log(beb.posterior_mean(counts + 100 * rows)).transpose(1, 2, 3, 0)
-        self._log_style = np.pad(style, ((0, 0), (0, NO_STATE + 1 - STATES), (0, 1), (0, 0)))
-        events = types[..., counting.SIGNS][..., :2].sum(axis=-1)
-        self._rate = ((events + 0.5) / types[..., counting.SECONDS]).T
-        self._values = counting.loss_of(types, max_speed)
+        types += training.mean(axis=0) / 10  # so that a level nobody prefers is still a type
+        self._likelihood = likelihood.StepLikelihood(types, collisions=0, style=1)
+        stalls = types[..., counting.SIGNS][..., :2].sum(axis=-1)
+        self._rate = ((stalls + 0.5) / types[..., SECONDS]).T
+        self._loss = loss(types)
         self._style, self._events, self._tried = np.zeros((3, lanes, len(MAIN_LEVELS)))
 
-    def observe(self, window: Window) -> None:
-        """Take in half a second."""
-        level = window.level // 2
-        lane, seconds = np.arange(len(self._level)), window.seconds[:, None]
-        keep, rate = np.exp(-seconds / 300), self._rate[level]
+    def update(self, step: Step) -> None:
+        """Take in half a second of driving."""
+        lane, seconds = np.arange(len(self._index)), np.asarray(step.seconds)[:, None]
+        keep, rate = np.exp(-seconds / 300), self._rate[step.level]
         steady = (self._dwelt >= 1)[:, None]
-        step = self._log_style[level, window.before, window.state]
-        self._style = keep * self._style + steady * step
-        events = keep * self._events + _stalled(window)[..., None] * np.log(rate) - rate * seconds
-        self._events = _trailing(events, 5)
-        evidence = self._events + _trailing(0.05 * self._style, 1.5)
+        self._style = keep * self._style + steady * self._likelihood.of(step)[1]
+        events = keep * self._events + _stalled(step)[..., None] * np.log(rate) - rate * seconds
+        self._events = likelihood.bounded(events, 5)
+        evidence = self._events + likelihood.bounded(0.05 * self._style, 1.5)
         belief = np.exp(update_log_belief(np.log(self.PRIOR), evidence))
         self._tried *= np.exp(-seconds / 900)
-        self._tried[lane, level] += window.seconds / 10
-        score = beb.optimistic(belief @ self._values, 0.1, self._tried)
-        self._dwelt += window.seconds
-        wins = (score.min(axis=1) < 0.98 * score[lane, self._level]) & (self._dwelt >= 5)
-        self._step(np.sign(score.argmin(axis=1) - self._level) * wins)
-
-
-def _trailing(log_likelihood: Floats, most: float) -> Floats:
-    return np.asarray(np.maximum(log_likelihood - log_likelihood.max(axis=1, keepdims=True), -most))
+        self._tried[lane, step.level] += step.seconds / 10
+        score = beb.optimistic(belief @ self._loss, 0.1, self._tried)
+        self._dwelt += step.seconds
+        wins = (score.min(axis=1) < 0.98 * score[lane, self._index]) & (self._dwelt >= 5)
+        self._move(np.sign(score.argmin(axis=1) - self._index) * wins)

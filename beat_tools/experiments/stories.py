@@ -8,16 +8,16 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
-from beat_core.robot import counting
-from beat_core.robot.model import Model
-from beat_core.robot.observer.discretiser import WINDOW
-from beat_core.robot.policy import Policy
+from beat_core.robot import tuning
+from beat_core.robot.decision import Decision
+from beat_core.robot.model import Model, loss_per_10_m
 from beat_core.robot.profile import Profile
-from beat_core.settings.limits import MAIN_LEVELS, TICK
-from beat_core.sim.drive import Rule, every_level
+from beat_core.settings.parameters import Settings
+from beat_core.sim.drive import EveryLevel, Rule
 from beat_core.sim.people import People
 from beat_core.store.records import Drive, drive_id
 from beat_core.store.refit import challenge
+from beat_tools.experiments.rivals import MAIN_LEVELS
 from beat_tools.experiments.testbed import Outcome, Trial, ratio
 
 AWAY = 86_400.0  # seconds between a returning operator's drives
@@ -29,13 +29,14 @@ ARRIVE_TOGETHER = 10  # operators between rounds of learning
 
 def returning(trial: Trial, model: Model) -> Outcome:
     """Score the operators' second drives, a day later, begun from their profiles."""
-    first, second = Policy(model, lanes=trial.lanes), Policy(model, lanes=trial.lanes)
+    first, one = Decision(model, Settings(), trial.lanes), Decision(model, Settings())
     trial.start(3).run(first, trial.seconds)
-    one, beliefs, levels = Policy(model), [], []
+    beliefs, levels = [], []
     for lane in range(trial.lanes):
         Profile.of(first, lane).restore(one, AWAY)
         beliefs.append(one.belief[0])
-        levels.append(one.level[0])
+        levels.append(one.current[0])
+    second = Decision(model, Settings(), trial.lanes)
     second.resume(np.array(beliefs), np.array(levels))
     return trial.under(second)
 
@@ -49,11 +50,11 @@ def hand_over(trial: Trial, model: Model) -> Floats:
         replace(trial, case=replace(trial.case, skill=s)) for s in (EXPERTS, NOVICES)
     )
     best = np.take(MAIN_LEVELS, novices.at_every_level(1).loss.argmin(axis=0))
-    policy = Policy(model, lanes=trial.lanes)
-    experts.start(3).run(policy, trial.seconds)
-    targets = novices.start(2).run(policy, trial.seconds).targets
-    near = np.abs(np.log(targets / np.tile(best, trial.drives))) < np.log(ONE_STEP)
-    seconds = np.where(near.any(axis=0), near.argmax(axis=0) * WINDOW * TICK, np.inf)
+    decision = Decision(model, Settings(), trial.lanes)
+    experts.start(3).run(decision, trial.seconds)
+    levels = novices.start(2).run(decision, trial.seconds).levels
+    near = np.abs(np.log(levels / np.tile(best, trial.drives))) < np.log(ONE_STEP)
+    seconds = np.where(near.any(axis=0), near.argmax(axis=0) * tuning.STEP * tuning.TICK, np.inf)
     return np.asarray(seconds[~near[0]])
 
 
@@ -72,10 +73,10 @@ def improving(trial: Trial, model: Model) -> tuple[Floats, Floats]:
             drives.operator.become(People(people.skill + practice, people.quirks).repeated(copies))
             totals = drives.run(rule, 3600 / HOUR_IN_PARTS)
             sums += [totals.seconds, totals.collisions, totals.metres]
-        return counting.loss(sums[0], sums[1], sums[2], model.limits.max_speed).reshape(copies, -1)
+        return loss_per_10_m(sums[0], sums[1], sums[2], model.limits.max_speed).reshape(copies, -1)
 
-    fixed = hour(every_level(trial.lanes, MAIN_LEVELS), len(MAIN_LEVELS))
-    return hour(Policy(model, lanes=trial.lanes), 1)[0], fixed
+    fixed = hour(EveryLevel(trial.lanes, MAIN_LEVELS), len(MAIN_LEVELS))
+    return hour(Decision(model, Settings(), trial.lanes), 1)[0], fixed
 
 
 def lifelong(trial: Trial, starter: Model, operators: int = 100) -> Model:
@@ -84,11 +85,10 @@ def lifelong(trial: Trial, starter: Model, operators: int = 100) -> Model:
     for group in range(operators // ARRIVE_TOGETHER):
         seed = 1000 * (trial.seed + 1) + group
         visit = replace(trial, seed=seed, operators=ARRIVE_TOGETHER, drives=1)
-        policy = Policy(model, lanes=visit.lanes)
-        tallies = visit.start(2).run(policy, trial.seconds, bumper=trial.case.bumper).tallies
-        stored += [
-            Drive(drive_id(0, f"{seed} {n}"), "", model.limits, t) for n, t in enumerate(tallies)
-        ]
+        decision = Decision(model, Settings(), visit.lanes)
+        drives = visit.start(2).run(decision, trial.seconds, bumper=trial.case.bumper).counts
+        for n, counts in enumerate(drives):
+            stored.append(Drive(drive_id(0, f"{seed} {n}"), "", model.limits, model.levels, counts))
         model = challenge(model, starter, stored).model or model
     return model
 

@@ -13,20 +13,19 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
-from beat_core.robot import counting
-from beat_core.robot.model import Model
-from beat_core.robot.policy import Options, Policy
-from beat_core.settings.limits import MAIN_LEVELS, Limits
-from beat_core.sim.drive import Drives, Rule, Totals, every_level
+from beat_core.robot.decision import Decision
+from beat_core.robot.model import Model, loss_per_10_m
+from beat_core.settings.limits import Limits
+from beat_core.settings.parameters import Settings
+from beat_core.sim.drive import Drives, EveryLevel, Rule, Totals
 from beat_core.sim.operators import GlancingOperator
 from beat_core.sim.people import People
-from beat_core.sim.starter import training_tallies
+from beat_core.sim.starter import training_counts
 from beat_core.sim.world import GOOD, POOR, SLIPPING, Odometry
-from beat_tools.experiments.rivals import DownOnStall, FiveTypes
+from beat_tools.experiments.rivals import MAIN_LEVELS, DownOnStall, FiveTypes, PublishedBeat
 
 HARM = 1.05  # an operator is harmed by a loss this many times that at the best single level
 NO_GAP = 0.002  # a gap below this share of the loss is not worth a percentage
-PUBLISHED_PERIOD = 10  # steps; with k = 1 it would jump about after every dwell
 METHODS = ("adapter", "five types", "published BEAT", "down on stall")
 
 
@@ -106,28 +105,25 @@ class Trial:
         rng = np.random.default_rng([self.seed, 0])
         return People.draw(self.operators, rng, self.case.skill).repeated(self.drives)
 
-    def start(
-        self, which: int, copies: int = 1, site: str | None = None, *, sees_all: bool = False
-    ) -> Drives:
+    def start(self, which: int, copies: int = 1, site: str | None = None) -> Drives:
         """Set up the n-th set of drives. Set 1 picks the best levels, and set 2 is scored."""
         case, rng = self.case, np.random.default_rng([self.seed, which])
         robot = (case.limits, [site or case.site] * self.lanes, case.odometry)
-        return Drives(*robot, GlancingOperator, self.people, rng, copies, sees_all=sees_all)
+        return Drives(*robot, GlancingOperator, self.people, rng, copies)
 
     def at_every_level(self, which: int) -> Outcome:
         """Drive a set at each main level; shape (levels, operators)."""
         drives = self.start(which, len(MAIN_LEVELS))
-        return self.outcome(drives.run(every_level(self.lanes, MAIN_LEVELS), self.seconds))
+        return self.outcome(drives.run(EveryLevel(self.lanes, MAIN_LEVELS), self.seconds))
 
     def under(self, rule: Rule) -> Outcome:
         """Drive the scored set under a rule; shape (operators,)."""
         # The rivals count all driving as seen, so our wariness of sensors is no cost to them.
-        case, sees_all = self.case, not isinstance(rule, Policy)
-        if case.before:
-            earlier = self.start(3, site=case.before, sees_all=sees_all)
-            earlier.run(rule, self.seconds, bumper=case.bumper)
-        totals = self.start(2, sees_all=sees_all).run(rule, self.seconds, bumper=case.bumper)
-        return self.outcome(totals).picked(0)
+        how = {"bumper": self.case.bumper, "sees_all": not isinstance(rule, Decision)}
+        how["ramps"] = not isinstance(rule, PublishedBeat)
+        if self.case.before:
+            self.start(3, site=self.case.before).run(rule, self.seconds, **how)
+        return self.outcome(self.start(2).run(rule, self.seconds, **how)).picked(0)
 
     def rule(self, method: str, model: Model) -> Rule:
         """Return a fresh rule by its name in METHODS."""
@@ -135,10 +131,11 @@ class Trial:
         if method == "down on stall":
             return DownOnStall(self.lanes)
         if method == "five types":
-            training = training_tallies(model.limits, rng, 300, self.seconds, MAIN_LEVELS)
+            training = training_counts(model.limits, rng, 300, self.seconds, MAIN_LEVELS)
             return FiveTypes(training, model.limits.max_speed, self.lanes)
-        options = Options() if method == "adapter" else Options("beat", PUBLISHED_PERIOD)
-        return Policy(model, options, self.lanes, rng)
+        if method == "published BEAT":
+            return PublishedBeat(model, self.lanes, rng)
+        return Decision(model, Settings(), self.lanes)
 
     def outcome(self, totals: Totals) -> Outcome:
         """Sum each operator's drives."""
@@ -146,7 +143,7 @@ class Trial:
             values.reshape(-1, self.drives, self.operators).sum(axis=1)
             for values in (totals.seconds, totals.collisions, totals.metres, totals.switches)
         )
-        loss = counting.loss(seconds, collisions, metres, self.case.limits.max_speed)
+        loss = loss_per_10_m(seconds, collisions, metres, self.case.limits.max_speed)
         return Outcome(seconds, collisions, metres, switches, loss)
 
 

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from beat_core.errors import BeatError
-from beat_core.settings.limits import TICK
+from beat_core.robot.tuning import TICK
 from beat_tools.logs.database import Database
 from beat_tools.logs.decoding import LOST, UNDECODABLE, Record, Topic, decoder, lost, zstd
 from beat_tools.logs.framed import Mcap, Ros1

@@ -8,11 +8,11 @@ from collections import deque
 from collections.abc import Container
 
 from beat_core.robot.observer.motion import yaw_of
-from beat_core.robot.observer.mux import MuxWatch
-from beat_core.robot.supervisor import LONG_OVERRIDE
-from beat_core.settings.limits import TICK
-from beat_core.teleop.command_path import Teleop
-from beat_core.teleop.mapping import Six
+from beat_core.robot.observer.overrides import LONG_OVERRIDE
+from beat_core.robot.tuning import TICK
+from beat_core.teleop.command_path import CommandPath
+from beat_core.teleop.intent import Six
+from beat_core.teleop.pad import ADVICE, Pad
 from beat_tools.logs.decoding import Message
 from beat_tools.logs.source import Sink, Source
 
@@ -24,13 +24,11 @@ class Playback:
     """Has a method for each role of a topic, which takes the time and the message."""
 
     def __init__(self, source: Source, sink: Sink, roles: Container[str]) -> None:
-        self._path, self._settings, self._sink = source.path, source.settings, sink
+        self._source, self._sink, self._overrides = source, sink, sink.overrides
+        self._overrides.expect_mux(expected="mux" in roles)
         self._said: dict[str, float] = {}  # the node's warnings, each with its first time
-        self._teleop = Teleop(self._settings, 1.0, self._warn)
-        self._joins_in, self._deadline, self._joy_at = True, math.inf, 0.0
-        self._mux = MuxWatch() if "mux" in roles else None
-        self._stopped = False
-        self._scale = 1.0
+        self._joy_at = 0.0
+        self._join_in(1.0)
         self._ratios: deque[tuple[float, float]] = deque()
         tells = (role for role in ("sensitivity", "cmd_vel", "mux") if role in roles)
         self._tells_scale = next(tells, "")
@@ -41,35 +39,37 @@ class Playback:
     def advance(self, t: float) -> None:
         """Call before each message, so that a silent joystick times out."""
         if t > self._deadline:
-            self._teleop.tick(t)
+            self._path.tick(t, self._path.sensitivity)
             self._let_go(self._deadline)
 
     def interrupt(self, t: float) -> None:
         """Hear that the recording breaks off here, although the robot drove on."""
         self._let_go(t)
-        self._teleop, self._joins_in = Teleop(self._settings, self._scale, self._warn), True
+        self._join_in(self._path.sensitivity)
 
     def joy(self, t: float, message: Message) -> None:
         """Take in the pad."""
-        teleop, axes, buttons = self._teleop, message.axes.tolist(), message.buttons.tolist()
+        pad, path, axes, buttons = (
+            self._pad,
+            self._path,
+            message.axes.tolist(),
+            message.buttons.tolist(),
+        )
         seconds, self._joy_at = min(t - self._joy_at, 0.2), t
-        if self._joins_in:
+        if path.interlock.heard_at == -math.inf:
             # The node saw this stick centred before the recording began, so it is no trigger.
-            teleop.joy(t - TICK, [0.0] * len(axes), buttons)
-            self._joins_in = False
-        teleop.joy(t, axes, buttons)
-        self._deadline, in_control = teleop.deadline, teleop.in_control
-        if not teleop.interlock.armed:
+            path.drive(t - TICK, pad.read(t - TICK, [0.0] * len(axes), buttons), path.sensitivity)
+        path.drive(t, pad.read(t, axes, buttons), path.sensitivity)
+        self._deadline, in_control, moves = path.deadline, path.in_control, any(path.intent.shares)
+        if not path.interlock.armed:
             self._held += seconds
-        if not self._scale_is_known and any(teleop.stick):
+        if moves and not self._scale_is_known:
             self._waited += seconds
             in_control = in_control and self._waited > SENSITIVITY_WAIT
-        if self._mux:
-            self._mux.sent(t, teleop.command)
-            self._sink.overridden = self._stopped or self._mux.overrides(t)
-        self._overridden += seconds * (self._sink.overridden and any(teleop.stick))
-        forward, steer, strafe = teleop.commanded()
-        self._sink.joy(t, forward, steer, strafe, self._scale, in_control=in_control)
+        self._overrides.sent(t, path.command)
+        if moves and self._overrides.active:
+            self._overridden += seconds
+        self._sink.joy(t, *path.obeyed(), path.sensitivity, in_control=in_control)
 
     def odom(self, t: float, message: Message) -> None:
         """Take in odometry."""
@@ -82,15 +82,13 @@ class Playback:
 
     def stop(self, t: float, message: Message) -> None:
         """Take in the emergency stop."""
-        self._stopped = message.data
-        self._sink.overridden = self._stopped or bool(self._mux and self._mux.overrides(t))
+        self._overrides.stop(t, raised=message.data)
 
     def mux(self, t: float, message: Message) -> None:
         """Take in what the base was sent."""
         if self._tells_scale == "mux":
             self.cmd_vel(t, message)
-        if self._mux:
-            self._mux.heard(t, message.twist.tolist())
+        self._overrides.heard(t, message.twist.tolist())
 
     def sensitivity(self, _t: float, message: Message) -> None:
         """Take in the sensitivity that the node published."""
@@ -99,9 +97,9 @@ class Playback:
 
     def cmd_vel(self, t: float, message: Message) -> None:
         """Work the sensitivity out, as the share of what the stick asks that was commanded."""
-        teleop, ratios = self._teleop, self._ratios
-        asked = [a * b for a, b in zip(teleop.stick, teleop.mapping.scales, strict=True)]
-        ratio = 0.0 if teleop.turbo else _ratio(message.twist.tolist(), asked)
+        intent, ratios = self._path.intent, self._ratios
+        asked = [a * b for a, b in zip(intent.shares, self._path.scales, strict=True)]
+        ratio = 0.0 if intent.turbo else _ratio(message.twist.tolist(), asked)
         if not 0 < ratio < 1.02:  # a stop, or another controller's command
             ratios.clear()
             return
@@ -129,15 +127,19 @@ class Playback:
                 f"{self._waited:.0f} s of driving, so it is taken as 1.0; check the scales in "
                 "--params, or record the node's ~/sensitivity"
             )
-        return [f"{self._path}: {line}" for line in lines]
+        return [f"{self._source.path}: {line}" for line in lines]
+
+    def _join_in(self, sensitivity: float) -> None:
+        self._pad = Pad(self._source.settings, self._warn)
+        self._path = CommandPath(self._source.settings, sensitivity, ADVICE, self._warn)
+        self._deadline = math.inf
 
     def _use_scale(self, scale: float) -> None:
-        self._scale = self._teleop.scale = self._teleop.target = scale
-        self._scale_is_known = True
+        self._path.sensitivity, self._scale_is_known = scale, True
 
     def _let_go(self, t: float) -> None:
         self._deadline = math.inf
-        self._sink.joy(t, 0.0, 0.0, 0.0, self._scale, in_control=False)
+        self._sink.joy(t, 0.0, 0.0, 0.0, self._path.sensitivity, in_control=False)
 
     def _warn(self, warning: str) -> None:
         self._said.setdefault(warning, self._joy_at)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from beat_core.robot.observer.overrides import Overrides
 from beat_core.settings.parameters import Settings
 from beat_tools.jobs import Progress, silent
 
@@ -38,27 +39,15 @@ class Span(NamedTuple):
 
 
 class Sink(Protocol):
-    """The part of `RobotAdapter` that a log feeds. Times are seconds from the log's start."""
+    """What a log feeds, much as a `RobotAdapter` is fed. Times are seconds from the log's start."""
 
-    overridden: bool
+    overrides: Overrides
 
-    def joy(
-        self,
-        t: float,
-        forward: float,
-        steer: float,
-        strafe: float,
-        scale: float,
-        /,
-        *,
-        in_control: bool,
-    ) -> None:
-        """Take in the stick, and the sensitivity that was in force."""
+    def joy(self, t: float, /, *stick: float, in_control: bool) -> None:
+        """Take in forward, steer, strafe, and the sensitivity that was in force."""
 
-    def odom(
-        self, t: float, x: float, y: float, yaw: float, v: float, omega: float, lateral: float, /
-    ) -> None:
-        """Take in odometry, with NaN for what is not known."""
+    def odom(self, t: float, /, *odometry: float) -> None:
+        """Take in x, y, yaw, v, omega and the lateral speed, with NaN for what is not known."""
 
     def collision(self, t: float, /, *, touching: bool) -> None:
         """Take in the bumper."""

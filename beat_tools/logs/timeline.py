@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from beat_core.errors import BeatError
-from beat_core.settings.limits import TICK
+from beat_core.robot.tuning import TICK
 
 OUT_OF_ORDER = 0.5  # seconds by which a sample may be earlier than the last on a steady clock
 SILENCE = 1.1  # seconds without any sample, which point to the recorder and not to the pad

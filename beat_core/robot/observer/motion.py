@@ -1,22 +1,14 @@
 """Finds the robot's real velocity in odometry whose twist or pose may be wrong."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 
-from beat_core.robot.observer import sight
-from beat_core.robot.observer.stalls import FIRM
-from beat_core.settings.limits import DEAD_ZONE, TICK
+from beat_core.robot import tuning
+from beat_core.robot.observer import doubts
+from beat_core.robot.tuning import TICK
+from beat_core.teleop.tuning import DEAD_ZONE
 
-LATE_AFTER = 0.55  # seconds without a sample, in which a whole stall could come and go
-STALE_AFTER = 1.1  # seconds after which the last sample says nothing at all
 FARTHEST = 1e9  # metres or radians; a larger pose is garbage
-STANDING = 0.02  # m/s or rad/s
-BLOCK = 8  # ticks over which twist and pose are compared
-DISTRUST = 3 * BLOCK  # ticks of it after a reset or a change of source
-STRIKES = 3  # blocks that must disagree in a row, since one will whenever either is late
-FORGIVEN_AFTER = 75  # blocks in motion for which a wrong twist must agree again
 
 
 class Pose(NamedTuple):
@@ -41,12 +33,12 @@ class MotionMonitor:
     Attributes:
         velocity: Forward and leftward, in m/s.
         has_heard: Whether any odometry has come.
-        doubt: Why odometry could hide a collision now, as a cause from `sight`.
+        doubt: Why odometry could hide a collision now, as a cause from `doubts`.
     """
 
     def __init__(self, max_speed: float) -> None:
         self.velocity = self._last_velocity = (0.0, 0.0)
-        self.doubt = sight.NO_DOUBT
+        self.doubt = doubts.NO_DOUBT
         self._max_speed, self._fastest = max_speed, 10 * max_speed + 1  # turbo can be 5 times
         self.has_heard = self._jumped = self._twist_works = self._pose_works = False
         self._twist = self._sampled_twist = (-math.inf, 0.0, 0.0)  # time, forward and leftward
@@ -64,7 +56,7 @@ class MotionMonitor:
     @property
     def uses_pose(self) -> bool:
         """Whether the twist has been found wrong or missing."""
-        return self._wrong > 0 or self._pose[0] - self._twist[0] > LATE_AFTER
+        return self._wrong > 0 or self._pose[0] - self._twist[0] > tuning.LATE_AFTER
 
     def hear(
         self, t: float, x: float, y: float, yaw: float, v: float, omega: float, lateral: float
@@ -85,7 +77,7 @@ class MotionMonitor:
         """Sample the latest message, and say whether `velocity` can be trusted."""
         if self._twist is not self._sampled_twist:
             self._sample_twist()
-        if now - self._pose[0] > STALE_AFTER:
+        if now - self._pose[0] > tuning.STALE_AFTER:
             self._start = None
         else:
             self._follow_pose()
@@ -93,12 +85,12 @@ class MotionMonitor:
         self._last_velocity = self.velocity
         self.velocity = self._by_pose if uses_pose else self._by_twist
         age = now - (self._pose if uses_pose else self._twist)[0]
-        trusted = age <= STALE_AFTER and not self._distrust
+        trusted = age <= tuning.STALE_AFTER and not self._distrust
         self.doubt = (
-            sight.ODOMETRY_GAP if self._skipped else sight.ODOMETRY_FROZEN * (self._frozen > 0)
+            doubts.ODOMETRY_GAP if self._skipped else doubts.ODOMETRY_FROZEN * (self._frozen > 0)
         )
-        if (age > LATE_AFTER and self.has_heard) or (uses_pose and self._jumped):
-            self.doubt = sight.ODOMETRY_GAP
+        if (age > tuning.LATE_AFTER and self.has_heard) or (uses_pose and self._jumped):
+            self.doubt = doubts.ODOMETRY_GAP
         self._distrust -= self._distrust > 0
         self._frozen -= self._frozen > 0
         self._skipped -= self._skipped > 0
@@ -110,27 +102,30 @@ class MotionMonitor:
         That is a robot which stands though it is steered, or which keeps the very same speed
         though the stick is released. Call this after each `tick`.
         """
-        stands = math.hypot(*self.velocity) < STANDING
-        unturned = stands and abs(steer) > FIRM and abs(self._omega) < STANDING
+        stands = math.hypot(*self.velocity) < tuning.STANDING
+        unturned = stands and abs(steer) > tuning.FIRM and abs(self._omega) < tuning.STANDING
         unslowed = not stands and abs(push) <= DEAD_ZONE and self.velocity == self._last_velocity
         self._unturned = (self._unturned + 1) * unturned
         self._unslowed = (self._unslowed + 1) * unslowed
-        if self._unslowed > STALE_AFTER / TICK:
-            return sight.ODOMETRY_FROZEN
-        return sight.STILL * (self._unturned >= sight.CATCHES_UP_WITHIN)
+        if self._unslowed > tuning.STALE_AFTER / TICK:
+            return doubts.ODOMETRY_FROZEN
+        return doubts.STILL * (self._unturned >= tuning.CATCHES_UP_WITHIN)
 
     def _sample_twist(self) -> None:
         """Believe a leap in speed only once it is confirmed, and doubt a stop within a gap."""
         before, twist = self._sampled_twist[1:], self._twist[1:]
         was, speed = math.hypot(*before), math.hypot(*twist)
         usual, self._interval = self._interval, self._twist[0] - self._sampled_twist[0]
-        if self._interval > max(LATE_AFTER / 2, 2 * usual) and speed + STANDING < was / 2:
-            self._skipped = DISTRUST
+        if (
+            self._interval > max(tuning.LATE_AFTER / 2, 2 * usual)
+            and speed + tuning.STANDING < was / 2
+        ):
+            self._skipped = tuning.DISTRUST
         leaps = speed > 2 * was + 0.12 * self._max_speed
         self._by_twist, self._sampled_twist = before if leaps else twist, self._twist
 
     def _follow_pose(self) -> None:
-        if self._start is None or (self._ticks >= BLOCK and self._pose[0] > self._start.t):
+        if self._start is None or (self._ticks >= tuning.BLOCK and self._pose[0] > self._start.t):
             start, self._start = self._start, Pose(*self._pose)
             if start:
                 self._compare(start, self._start)
@@ -141,7 +136,7 @@ class MotionMonitor:
 
     def _compare(self, start: Pose, end: Pose) -> None:
         """Set a block's mean twist against the distance that its pose covered."""
-        seconds = max(end.t - start.t, BLOCK * TICK / 2)
+        seconds = max(end.t - start.t, tuning.BLOCK * TICK / 2)
         east, north = (end.x - start.x) / seconds, (end.y - start.y) / seconds
         yaw = start.yaw + math.remainder(end.yaw - start.yaw, math.tau) / 2
         cos, sin = math.cos(yaw), math.sin(yaw)
@@ -152,13 +147,13 @@ class MotionMonitor:
         if self._jumped:
             # A driver that restarts begins again at the origin, and may report a false stop.
             if self._agreed and math.hypot(end.x, end.y) < self._max_speed * seconds:
-                self._distrust = DISTRUST
+                self._distrust = tuning.DISTRUST
             self._strikes, self._agreed, self._pose_works = 0, 0, False
             return
         slow = 0.05 * self._max_speed
-        self._pose_works |= self._agreed >= STRIKES
+        self._pose_works |= self._agreed >= tuning.STRIKES
         if self._pose_works and speed < 0.05 * claimed and claimed > 4 * slow:
-            self._frozen = DISTRUST
+            self._frozen = tuning.DISTRUST
         # A pose that flips between places errs one way and then the other; a wrong twist does not.
         before, excess = self._excess, (by_pose[0] - by_twist[0], by_pose[1] - by_twist[1])
         persists = before[0] * excess[0] + before[1] * excess[1] > 0
@@ -176,6 +171,6 @@ class MotionMonitor:
         else:
             self._strikes = 0
             self._wrong -= moving and self._wrong > 0
-        if self._strikes >= STRIKES:
-            self._distrust = 0 if self.uses_pose else DISTRUST
-            self._wrong = FORGIVEN_AFTER
+        if self._strikes >= tuning.STRIKES:
+            self._distrust = 0 if self.uses_pose else tuning.DISTRUST
+            self._wrong = tuning.FORGIVEN_AFTER

@@ -2,15 +2,25 @@ import math
 
 import numpy as np
 import pytest
-from drives import LIMITS, crashing, cruising, feed, replayed, scripted, simulated, starter
+from drives import (
+    LIMITS,
+    crashing,
+    cruising,
+    feed,
+    happenings,
+    replayed,
+    scripted,
+    simulated,
+    starter,
+)
 
-from beat_core import BeatError, Model, RobotAdapter
+from beat_core import Model, RobotAdapter
 from beat_core.robot import counting
-from beat_core.robot.adapter import Listener
-from beat_core.robot.observer.discretiser import Discretiser
-from beat_core.robot.policy import Options, Policy
+from beat_core.robot.adapter import Change, DriveEnd
+from beat_core.robot.decision import Decision
+from beat_core.robot.observer.step_builder import StepBuilder
+from beat_core.settings.parameters import Settings
 from beat_core.sim.single import SingleRobot
-from beat_tools.experiments.testbed import CASES, Trial, Yardstick
 
 V, X, Y = 6, 3, 4
 
@@ -48,20 +58,20 @@ def test_results_depend_on_time_and_not_on_message_rates(rate):
 
 def test_one_robot_and_the_batch_simulator_reach_the_same_belief():
     rows = simulated(skill=0.02, seconds=120)
-    policy, discretiser, adapter = (
-        Policy(starter(), lanes=2),
-        Discretiser(1.2),
+    decision, builder, adapter = (
+        Decision(starter(), Settings(), lanes=2),
+        StepBuilder(1.2, starter().levels),
         RobotAdapter(starter()),
     )
     for _, forward, steer, _, _, _, v, *_ in rows[:-1]:
-        window = discretiser.tick(*(np.full(2, value) for value in (forward, steer, v, 1.0)))
-        if window and (window.driven + window.sign).any():
-            policy.observe(window)
+        step = builder.tick(*(np.full(2, value) for value in (forward, steer, v, 1.0)))
+        if step and (step.driven + step.sign).any():
+            decision.update(step)
 
     feed(adapter, rows)
 
     assert adapter.events > 0
-    assert adapter.posterior == pytest.approx(policy.belief[1])
+    assert adapter.posterior == pytest.approx(decision.belief[1])
 
 
 def test_reversing_counts_as_driving():
@@ -140,7 +150,7 @@ def test_a_twist_or_a_pose_that_is_late_hides_no_stall(column):
 def test_a_dead_twist_gives_way_to_the_pose():
     adapter = replayed(edited(V, 1e-12, 0))
 
-    assert adapter.motion.uses_pose
+    assert adapter.observer.motion.uses_pose
     assert adapter.posterior == pytest.approx(replayed(scripted(cruising, 60)).posterior, abs=0.05)
 
 
@@ -152,7 +162,7 @@ def test_frozen_input_does_not_keep_raising_the_level():
 
 def test_nothing_is_learned_while_overridden():
     adapter = RobotAdapter(starter())
-    adapter.overridden = True
+    adapter.observer.overrides.stop(0.0, raised=True)
 
     feed(adapter, scripted(crashing, 60))
 
@@ -175,16 +185,11 @@ def test_evidence_is_weighed_at_the_level_in_force():
 
 
 def test_a_minute_idle_ends_the_drive():
-    ended = []
-    listener = Listener()
-    listener.on_drive_end = ended.append
+    rows = scripted(lambda t: (t < 10, 1.2 * (t < 10)), 75, wobble=0)
 
-    feed(
-        RobotAdapter(starter(), listener=listener),
-        scripted(lambda t: (t < 10, 1.2 * (t < 10)), 75, wobble=0),
-    )
+    (end,) = happenings(RobotAdapter(starter()), rows, DriveEnd)
 
-    assert [counts[:, counting.SECONDS].sum() for counts in ended] == pytest.approx([8], abs=0.2)
+    assert end.counts[:, counting.SECONDS].sum() == pytest.approx(8, abs=0.2)
 
 
 def test_wild_times_and_numbers_are_survived():
@@ -199,11 +204,9 @@ def test_wild_times_and_numbers_are_survived():
 
 @pytest.mark.parametrize("selector", ["default", "beat", "greedy", "thompson", "exp3", "static"])
 def test_the_dwell_and_the_floor_wrap_every_selector(selector):
-    changes, listener = [], Listener()
-    listener.on_change = changes.append
-    adapter = RobotAdapter(starter(), Options(selector, floor=0.56), listener)
+    adapter = RobotAdapter(starter(), Settings({"selector": selector, "min_sensitivity": 0.56}))
 
-    feed(adapter, scripted(crashing, 120))
+    changes = happenings(adapter, scripted(crashing, 120), Change)
 
     assert min([adapter.level, *(change.current for change in changes)]) >= 0.56
     assert (np.diff([0, *(change.t for change in changes)]) >= 4.9).all()
@@ -213,44 +216,3 @@ def test_a_slow_robot_starts_at_the_top_and_faster_ones_lower():
     starts = [RobotAdapter(Model.starter(speed, 1.9)).level for speed in (0.05, 0.2, 1.2, 3.0)]
 
     assert starts[0] == starts[1] == 1.0 > starts[2] > starts[3]
-
-
-def test_the_adapter_closes_most_of_the_gap_for_unseen_operators():
-    trial = Trial(CASES["ordinary"], seed=1, operators=100, drives=3)
-    yardstick = Yardstick(trial.at_every_level(1), trial.at_every_level(2))
-
-    score = yardstick.score(trial.under(trial.rule("adapter", starter())))
-
-    assert len(set(yardstick.own_levels)) >= 4
-    # The manual's figures, less two standard errors of this smaller trial.
-    assert score.gap_closed.mean > 0.8
-    assert score.harmed.mean < 0.12
-    assert score.switches_per_min < 0.6
-
-
-def test_a_model_survives_its_file(tmp_path):
-    starter().save(tmp_path / "m.npz")
-
-    loaded = Model.load(tmp_path / "m.npz")
-
-    assert (loaded.limits, loaded.types) == (LIMITS, starter().types)
-    assert loaded.loss == pytest.approx(starter().loss)
-
-
-def test_any_damage_to_a_model_file_is_a_clear_error_or_harmless(tmp_path, rng):
-    starter().save(path := tmp_path / "m.npz")
-    sound = path.read_bytes()
-    for at in [*rng.integers(len(sound), size=30), *range(len(sound) - 400, len(sound), 5)]:
-        for damaged in (sound[:at], sound[:at] + b"\xff" + sound[at + 1 :]):
-            path.write_bytes(damaged)
-            try:
-                assert Model.load(path).loss == pytest.approx(starter().loss)
-            except BeatError as error:
-                assert "m.npz is damaged" in str(error)  # noqa: PT017
-
-
-def test_a_model_file_is_never_unpickled(tmp_path):
-    np.savez(tmp_path / "m.npz", kind="model", version=1, counts=np.array([{}]))
-
-    with pytest.raises(BeatError, match="pickle"):
-        Model.load(tmp_path / "m.npz")

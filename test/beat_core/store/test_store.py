@@ -13,8 +13,10 @@ from stored import SAMPLES, drive, saved
 
 from beat_core import BeatError, RobotAdapter
 from beat_core.robot import counting
-from beat_core.robot.policy import Policy
-from beat_core.robot.profile import HALF_LIFE, Profile
+from beat_core.robot.decision import Decision
+from beat_core.robot.profile import Profile
+from beat_core.robot.tuning import HALF_LIFE
+from beat_core.settings.parameters import Settings
 from beat_core.store import refit
 from beat_core.store import store as stores
 from beat_core.store.store import Store
@@ -31,11 +33,11 @@ def store(tmp_path, reports):
 
 
 def test_a_returning_operator_starts_where_they_left_off_and_time_away_softens_that():
-    left = replayed(scripted(crashing, 120)).policy
-    soon, later, ages = (Policy(starter()) for _ in range(3))
+    left = replayed(scripted(crashing, 120)).decision
+    soon, later, ages = (Decision(starter(), Settings()) for _ in range(3))
 
-    for policy, away in ((soon, 0), (later, HALF_LIFE), (ages, 50 * HALF_LIFE)):
-        Profile.of(left).restore(policy, away)
+    for decision, away in ((soon, 0), (later, HALF_LIFE), (ages, 50 * HALF_LIFE)):
+        Profile.of(left).restore(decision, away)
 
     assert (soon.level, soon.belief) == (left.level, pytest.approx(left.belief, abs=1e-6))
     halfway = np.sqrt(left.belief * starter().prior)
@@ -109,6 +111,16 @@ def test_learning_at_a_hard_site_lowers_the_start_and_can_be_undone(store):
     assert refit.learn(store, LIMITS).model is None
     assert refit.restore(store) == [LIMITS]
     assert store.model(LIMITS).prior == pytest.approx(starter().prior)
+
+
+def test_a_drive_at_other_levels_is_kept_whole_and_teaches_the_starter_nothing(store, reports):
+    for n in range(24):
+        hard = drive(n, stalls=40)
+        store.save_drive(replace(hard, levels=(0.3, 0.8), counts=hard.counts[[0, 6]]))
+
+    assert refit.learn(store, LIMITS).fitted == 0
+    assert {(kept.levels, kept.seconds) for kept in store.drives()} == {((0.3, 0.8), 600)}
+    assert not reports
 
 
 def test_a_model_that_is_worse_on_left_out_drives_is_not_installed(store):

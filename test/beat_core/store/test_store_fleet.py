@@ -15,9 +15,12 @@ from stored import drive
 
 from beat_core import Model
 from beat_core.robot import counting
-from beat_core.robot.policy import Policy
-from beat_core.robot.profile import HALF_LIFE, Profile
-from beat_core.settings.limits import LEVELS, Limits
+from beat_core.robot.decision import Decision
+from beat_core.robot.profile import Profile
+from beat_core.robot.tuning import HALF_LIFE
+from beat_core.settings.limits import Limits
+from beat_core.settings.parameters import Settings
+from beat_core.sim.starter import LEVELS
 from beat_core.store import refit
 from beat_core.store.records import SavedProfile, drive_id
 from beat_core.store.store import Store
@@ -27,13 +30,13 @@ DAY = 86_400
 
 @cache
 def poor():
-    return Profile.of(replayed(scripted(crashing, 120)).policy)
+    return Profile.of(replayed(scripted(crashing, 120)).decision)
 
 
 def restored(profile, max_speed, away=0.0):
-    policy = Policy(Model.starter(max_speed, 1.9))
-    profile.restore(policy, away)
-    return policy
+    decision = Decision(Model.starter(max_speed, 1.9), Settings())
+    profile.restore(decision, away)
+    return decision
 
 
 def store_of(folder, profile, saved_on, drove_on=()):
@@ -56,7 +59,7 @@ def survivors(tmp_path, *stores):
 
 
 def test_an_empty_profile_never_replaces_a_real_one(tmp_path):
-    empty = Profile.of(Policy(starter()))
+    empty = Profile.of(Decision(starter(), Settings()))
     real, unused = store_of(tmp_path / "a", poor(), 1, [1]), store_of(tmp_path / "b", empty, 2)
 
     assert survivors(tmp_path, real, unused) == {1}
@@ -77,15 +80,15 @@ def test_the_profile_with_the_latest_driving_wins_whenever_the_others_were_saved
 @pytest.mark.parametrize("away", [0, HALF_LIFE, 50 * HALF_LIFE])
 @pytest.mark.parametrize("max_speed", [0.3, 0.7, 1.0, 1.2, 1.3, 1.8, 3.0])
 def test_a_poor_driver_never_comes_back_faster(max_speed, away):
-    speed = restored(poor(), max_speed, away).target[0] * max_speed
+    speed = restored(poor(), max_speed, away).level[0] * max_speed
 
     assert speed <= max(poor().level * LIMITS.max_speed, LEVELS[0] * max_speed) + 1e-9
 
 
 def test_an_empty_profile_holds_nobody_back():
-    empty = Profile.of(Policy(Model.starter(0.3, 1.9)))
+    empty = Profile.of(Decision(Model.starter(0.3, 1.9), Settings()))
 
-    assert restored(empty, 1.2).level == Policy(starter()).level
+    assert restored(empty, 1.2).level == Decision(starter(), Settings()).level
 
 
 def add_hard_drives(store, limits, operator, first):

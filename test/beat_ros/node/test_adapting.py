@@ -7,6 +7,8 @@ import pytest
 
 pytest.importorskip("rclpy")
 
+from types import SimpleNamespace
+
 from drives import LIMITS, crashing, cruising, feed, scripted, starter
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
@@ -16,15 +18,15 @@ from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from beat_core import Model, RobotAdapter
-from beat_core.robot.adaptation import Adaptation
-from beat_core.robot.memory import read_files
+from beat_core.robot.learning_path import LearningPath
+from beat_core.robot.memory import Save
 from beat_core.robot.profile import Profile
 from beat_core.settings.parameters import Settings
 from beat_core.store.records import Drive, SavedProfile
 from beat_core.store.store import Store
 from beat_ros.base import LATCHED
 from beat_ros.launch import processes
-from beat_ros.node.keeper import Keeper
+from beat_ros.node.store_link import StoreLink
 
 ADAPT = {**MAPPING, **PLAYED}
 START = RobotAdapter(starter()).level
@@ -65,7 +67,7 @@ def test_a_real_drive_gives_the_live_node_the_replays_belief(rig, field_data):
     rig.play(rows, pause=0.001)
 
     expected = feed(RobotAdapter(Model.starter(1.12, 1.12)), rows)
-    assert np.abs(expected.posterior - expected.policy.prior).max() > 0.05
+    assert np.abs(expected.posterior - expected.decision.prior).max() > 0.05
     assert belief(rig.fresh_status()) == pytest.approx(expected.posterior, abs=0.05)
 
 
@@ -160,34 +162,38 @@ def test_a_run_that_recalled_nothing_leaves_a_profile_that_has_since_appeared(
     tmp_path, saved_meanwhile
 ):
     store, said = Store(tmp_path / "late", print), []
-    keeper = Keeper(said.append, print)
+    link = StoreLink(SimpleNamespace(warn=said.append))
     chosen = Settings().changed({**MAPPING, "data_dir": str(store.path), "operator": "ada"})
 
-    def drive(adaptation):
-        feed(adaptation.adapter, scripted(cruising, 6, rate=10))
-        adaptation.close()
-        keeper.close()
+    def drive(learning):
+        for t, forward, steer, *odometry in scripted(cruising, 6, rate=10).tolist():
+            learning.odom(t, t, *odometry)
+            learning.adapter.joy(t, forward, steer, scale=1.0)
+        learning.end_drive()
+        for save in learning.update(6, 6):
+            if isinstance(save, Save):  # with no drive, which would start a process to refit
+                link.save(save._replace(counts=0 * save.counts))
+        link.close()
         return store.profile("ada").saved_at
 
-    keeper.keep_drive = lambda *_, **__: None  # which would start a process to learn
-    run = Adaptation(chosen, keeper, read_files(chosen, keeper))
+    run = LearningPath(chosen, link.read(chosen))
     if saved_meanwhile:  # under the mount point, and recalled from there
         assert drive(run) < drive(run)
-        run = Adaptation(chosen, keeper, read_files(chosen, keeper))
+        run = LearningPath(chosen, link.read(chosen))
     ada = feed(RobotAdapter(starter()), CRASHES)
-    store.save_profile(SavedProfile("ada", 1e9, Profile.of(ada.policy)))
+    store.save_profile(SavedProfile("ada", 1e9, Profile.of(ada.decision)))
 
     assert drive(run) == 1e9
-    run.take(read_files(chosen, keeper))  # as after a model has been learned
+    run.take(link.read(chosen))  # as after a model has been learned
     assert drive(run) == 1e9
     assert "has appeared" in said[0]
-    assert drive(Adaptation(chosen, keeper, read_files(chosen, keeper))) > 1e9
+    assert drive(LearningPath(chosen, link.read(chosen))) > 1e9
 
 
 def test_without_driving_the_store_is_left_as_it_was(rig, tmp_path):
     store, ada = Store(tmp_path / "store", print), feed(RobotAdapter(starter()), CRASHES)
     for name in ("ada", "bob"):
-        store.save_profile(SavedProfile(name, 1e9, Profile.of(ada.policy)))
+        store.save_profile(SavedProfile(name, 1e9, Profile.of(ada.decision)))
     rig.start({**ADAPT, "data_dir": str(store.path), "operator": "bob", "scale_linear.x": 0.6})
     store.forget("bob")
     before = {path: path.is_file() and path.read_bytes() for path in store.path.rglob("*")}
@@ -202,13 +208,23 @@ def test_without_driving_the_store_is_left_as_it_was(rig, tmp_path):
 def test_finished_drives_become_a_learned_model(rig, tmp_path):
     store, counts = Store(tmp_path / "store", print), feed(RobotAdapter(starter()), CRASHES).counts
     for n in range(12):
-        store.save_drive(Drive(f"{n:032x}", "", LIMITS, 5 * counts))
+        store.save_drive(Drive(f"{n:032x}", "", LIMITS, starter().levels, 5 * counts))
     rig.start({**ADAPT, "data_dir": str(store.path)}).play(CRASHES[:200])
 
     rig.call(Trigger, "reset")
 
     rig.until(lambda: rig.statuses[-1]["model"] == "learned")
     assert len(store.drive_files()) == 13
+
+
+def test_a_reset_takes_up_a_model_that_was_put_in_the_store_meanwhile(rig, tmp_path):
+    store = Store(tmp_path / "store", print)
+    assert rig.start({**ADAPT, "data_dir": str(store.path)}).statuses[-1]["model"] == "starter"
+    store.install(starter(), replaces=starter())
+
+    rig.call(Trigger, "reset")
+
+    rig.until(lambda: rig.statuses[-1]["model"] == "learned", timeout=20)
 
 
 def test_a_disk_that_takes_nothing_never_stops_driving(rig, tmp_path):

@@ -121,12 +121,12 @@ def test_a_frozen_stick_is_named_and_clears(rig):
 
 def test_a_base_that_lags_far_behind_is_named_and_a_ruined_store_stops_nothing(rig, tmp_path):
     store = Store(tmp_path / "store", print)
-    store.save_profile(SavedProfile("ada", 1e9, Profile.of(RobotAdapter(starter()).policy)))
+    store.save_profile(SavedProfile("ada", 1e9, Profile.of(RobotAdapter(starter()).decision)))
     store.install(starter(), starter())
     for path in store.path.rglob("*.npz"):
         path.write_bytes(path.read_bytes()[:200])
     rows = scripted(lambda _: (0.9, 0.3), 12, rate=10)
-    problem = feed(RobotAdapter(starter()), rows).problem
+    problem = feed(RobotAdapter(starter()), rows).observer.problem
     values = {"data_dir": str(store.path), "operator": "ada"}
 
     rig.start({**MAPPING, **values, **PLAYED}).play(rows)
@@ -140,8 +140,8 @@ def test_a_base_that_lags_far_behind_is_named_and_a_ruined_store_stops_nothing(r
 def test_a_still_clock_and_an_unreadable_profile_are_named_and_clear(rig, tmp_path):
     store = Store(tmp_path / "disk", print)
     ada = feed(RobotAdapter(starter()), scripted(crashing, 24))
-    ada.policy.set_level(2)
-    store.save_profile(SavedProfile("ada", 4e9, Profile.of(ada.policy)))
+    ada.decision.move_to(2)
+    store.save_profile(SavedProfile("ada", 4e9, Profile.of(ada.decision)))
     link = tmp_path / "store"
     link.symlink_to(link)  # a loop, which not even root can read through
     rig.start({**MAPPING, **PLAYED, "data_dir": str(link), "operator": "ada"})

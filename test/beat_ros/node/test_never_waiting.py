@@ -28,13 +28,22 @@ ADAPTING = {**STAMPED, "mode": "adapt"}
 # Each Joy brings as much output as a pipe holds, written as native code writes it.
 FLOOD = """
 import ctypes
-from beat_core.robot.teleop import Teleop
-sound, write = Teleop.joy, ctypes.PyDLL(None).write
+from beat_core.teleop.pad import Pad
+sound, write = Pad.read, ctypes.PyDLL(None).write
 def joy(*args):
     for stream in (1, 2):
         write(stream, b"x" * 65536, 65536)
     return sound(*args)
-Teleop.joy = joy
+Pad.read = joy
+"""
+# As when the thread that takes SIGCONT loses the CPU before the signal's handler has run.
+SLOW_HANDLER = """
+import signal, threading
+install = signal.signal
+def slowed(number, handler):
+    late = lambda *args: threading.Timer(0.2, handler, args).start()
+    return install(number, late if number == signal.SIGCONT else handler)
+signal.signal = slowed
 """
 
 
@@ -115,8 +124,8 @@ def test_a_store_that_hangs_under_way_delays_neither_the_stop_nor_the_exit(rig, 
 def test_until_a_slow_store_gives_the_profile_the_robot_drives_at_the_lowest_level(rig, tmp_path):
     store = Store(tmp_path / "store", print)
     ada = feed(RobotAdapter(starter()), scripted(crashing, 24, rate=20))
-    ada.policy.set_level(2)
-    store.save_profile(SavedProfile("ada", 4e9, Profile.of(ada.policy)))
+    ada.decision.move_to(2)
+    store.save_profile(SavedProfile("ada", 4e9, Profile.of(ada.decision)))
     values = {**ADAPTING, "operator": "ada", "data_dir": str(store.path)}
     hazards.start(rig, values, hung_mount(store.path))
 
@@ -191,9 +200,9 @@ def test_a_subscriber_that_has_stalled_delays_nothing(rig):
 
 def test_an_uncaught_exception_sends_the_zero_and_is_shown(rig, tmp_path):
     fault = """
-from beat_core.robot.teleop import Teleop
-sound = Teleop.joy
-Teleop.joy = lambda self, now, axes, buttons: 1 / (axes[0] - 1) and sound(self, now, axes, buttons)
+from beat_core.teleop.pad import Pad
+sound = Pad.read
+Pad.read = lambda self, now, axes, buttons: 1 / (axes[0] - 1) and sound(self, now, axes, buttons)
 """
     with (tmp_path / "output").open("w") as output:
         hazards.start(rig, {**STAMPED, "joy_timeout": 0}, fault, output=output).drive([0, 1])
@@ -216,13 +225,13 @@ def test_a_signal_that_ends_it_sends_the_zero_first(rig, name):
 def test_a_message_that_is_in_hand_when_a_signal_comes_is_not_acted_out(rig):
     interrupted = """
 import signal
-from beat_core.robot.teleop import Teleop
-sound = Teleop.joy
+from beat_core.teleop.pad import Pad
+sound = Pad.read
 def joy(self, now, axes, buttons):
     if axes[0]:
         signal.raise_signal(signal.SIGTERM)
     return sound(self, now, axes, buttons)
-Teleop.joy = joy
+Pad.read = joy
 """
     hazards.start(rig, {**STAMPED, "joy_timeout": 0}, interrupted).drive([0, 1])
 
@@ -255,10 +264,11 @@ def test_every_other_signal_that_would_end_it_is_caught_too(rig):
     rig.until(lambda: rig.commands[-1] == ZERO, timeout=10)
 
 
-def test_suspending_sends_the_zero_first_and_continuing_needs_a_centred_stick(rig):
+@pytest.mark.parametrize("prelude", ["", SLOW_HANDLER], ids=["usual", "slow handler"])
+def test_suspending_sends_the_zero_first_and_continuing_needs_a_centred_stick(rig, prelude):
     psutil = pytest.importorskip("psutil")
     # In a group of its own, as a shell's job is. An orphaned group cannot be suspended.
-    hazards.start(rig, {**STAMPED, "joy_timeout": 0}, "import os; os.setpgid(0, 0)")
+    hazards.start(rig, {**STAMPED, "joy_timeout": 0}, f"import os; os.setpgid(0, 0){prelude}")
     process = psutil.Process(rig.process.pid)
     for number in (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU, signal.SIGSTOP):
         rig.drive([0, 1])

@@ -33,7 +33,7 @@ def test_silence_stops_it_names_autorepeat_and_a_returning_pad_does_not_restart_
 
 
 def test_a_long_timeout_is_kept_as_closely_and_waits_for_no_tick(rig):
-    rare_ticks = "from beat_ros import robot_link; robot_link.TICK = 1.2"
+    rare_ticks = "from beat_ros.node import robot_link; robot_link.TICK = 1.2"
     hazards.start(rig, {**STAMPED, "joy_timeout": 1.5}, rare_ticks).drive([0, 1])
 
     assert stops_on_time(rig, 1.5)

@@ -218,8 +218,8 @@ def test_operators_are_merged_listed_shown_and_forgotten(beat, tmp_path):
     adapter = feed(RobotAdapter(starter()), scripted(crashing, 60))
     for n, name in enumerate(("ada", "bob")):
         store = Store(tmp_path / name, print)
-        store.save_drive(Drive(f"{n:032x}", name, LIMITS, adapter.counts))
-        store.save_profile(SavedProfile(name, 0.0, Profile.of(adapter.policy)))
+        store.save_drive(Drive(f"{n:032x}", name, LIMITS, starter().levels, adapter.counts))
+        store.save_profile(SavedProfile(name, 0.0, Profile.of(adapter.decision)))
     fleet = ("--data-dir", tmp_path / "fleet")
 
     assert (

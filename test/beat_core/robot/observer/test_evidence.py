@@ -47,7 +47,7 @@ PARTS = {"twist": [V, OMEGA], "pose": [X, Y, YAW], "both": [X, Y, YAW, V, OMEGA]
 def test_sound_odometry_sees_every_wall_and_has_no_problem():
     run = Watched(WALLS.rows())
 
-    assert (run.adapter.events, run.adapter.problems) == (WALLS.hits, [])
+    assert (run.adapter.events, run.adapter.observer.problems) == (WALLS.hits, [])
     assert run.adapter.level < run.start
 
 
@@ -148,7 +148,7 @@ def test_the_level_never_rises_and_the_fix_is_named_when_odometry_is(case):
     run = play()
 
     assert run.highest == run.start
-    assert fix in run.adapter.problem
+    assert fix in run.adapter.observer.problem
     assert sum(counts[:, counting.SECONDS].sum() for counts in run.drives) < 30
 
 
@@ -174,7 +174,11 @@ def test_a_long_emergency_stop_does_not_make_sound_odometry_useless():
 def test_once_the_fault_is_cured_the_problem_clears_and_the_level_rises():
     run = Watched(clean(), sent=(TIMES < 5) | (TIMES > 30))
 
-    assert (run.adapter.problem, len(run.adapter.problems), run.adapter.level) == ("", 1, 1.0)
+    assert (
+        run.adapter.observer.problem,
+        len(run.adapter.observer.problems),
+        run.adapter.level,
+    ) == ("", 1, 1.0)
 
 
 BUMPERS = {
@@ -198,7 +202,7 @@ def test_each_wall_counts_once_beside_a_bumper_that(case):
 def test_a_bumper_that_is_stuck_is_named_and_holds_the_level():
     run = Watched(clean(), bumper=0 * TIMES + 1)
 
-    assert (run.highest, "free the bumper" in run.adapter.problem) == (run.start, True)
+    assert (run.highest, "free the bumper" in run.adapter.observer.problem) == (run.start, True)
 
 
 def test_a_creep_that_the_motors_ignore_is_no_collision_and_no_problem():
@@ -209,7 +213,7 @@ def test_a_creep_that_the_motors_ignore_is_no_collision_and_no_problem():
 
     run = Watched(rows)
 
-    assert (run.adapter.level, run.adapter.events, run.adapter.problems) == (1.0, 0, [])
+    assert (run.adapter.level, run.adapter.events, run.adapter.observer.problems) == (1.0, 0, [])
 
 
 def test_a_bumper_counts_when_odometry_cannot():

@@ -23,7 +23,6 @@ from walls import (
 
 from beat_core import Model, RobotAdapter
 from beat_core.robot import counting
-from beat_core.robot.observer.mux import MuxWatch
 
 
 @pytest.mark.parametrize("metres", [0.1, 0.3, 5.0])
@@ -60,9 +59,9 @@ def test_turbo_at_five_times_the_speed_is_no_fault_of_the_odometry():
     for row in moved(t, stick * np.where(turbo, 5, 1), 0 * t, 0.4).tolist():
         adapter.odom(row[T], *row[ODOMETRY])
         adapter.joy(row[T], min(row[FORWARD], 1), 0, scale=1.0, in_control=row[T] >= 10)
-        assert not adapter.motion.uses_pose
+        assert not adapter.observer.motion.uses_pose
 
-    assert adapter.problems == []
+    assert adapter.observer.problems == []
 
 
 def test_an_impossible_twist_enters_no_drive():
@@ -80,7 +79,7 @@ def test_reversing_on_purpose_is_good_driving(pause, seconds):
 
     run = Watched(rows)
 
-    assert (run.adapter.level, run.adapter.events, run.adapter.problems) == (1.0, 0, [])
+    assert (run.adapter.level, run.adapter.events, run.adapter.observer.problems) == (1.0, 0, [])
     assert run.adapter.changes <= 3
     total = run.drives[0].sum(axis=0)
     assert total[counting.COLLISIONS] == 0
@@ -99,7 +98,7 @@ def manoeuvres(every, pauses, seconds=600, hit_every=math.inf):
 def test_planned_manoeuvres_do_not_keep_a_good_driver_from_the_top(every, pauses):
     run = Watched(manoeuvres(every, pauses))
 
-    assert (run.adapter.level, run.adapter.events, run.adapter.problems) == (1.0, 0, [])
+    assert (run.adapter.level, run.adapter.events, run.adapter.observer.problems) == (1.0, 0, [])
 
 
 def test_abrupt_manoeuvres_are_no_collisions_and_only_hold_the_level():
@@ -107,13 +106,13 @@ def test_abrupt_manoeuvres_are_no_collisions_and_only_hold_the_level():
 
     assert (run.adapter.level, run.adapter.events) == (run.start, 0)
     assert run.drives[0][:, counting.COLLISIONS].sum() == 0
-    assert "stand for a second before reversing" in run.adapter.problem
+    assert "stand for a second before reversing" in run.adapter.observer.problem
 
 
 def test_once_odometry_has_seen_a_collision_abrupt_manoeuvres_count_as_driving():
     run = Watched(manoeuvres(every=40, pauses=0.3, seconds=720, hit_every=240))
 
-    assert (run.adapter.events, run.adapter.problems) == (3, [])
+    assert (run.adapter.events, run.adapter.observer.problems) == (3, [])
     assert run.drives[0][:, counting.SECONDS].sum() > 0.95 * 720
     assert run.adapter.level > run.start
 
@@ -136,7 +135,7 @@ def test_a_stick_that_is_seldom_reported_is_no_evidence():
         if n % 16 == 0:
             adapter.joy(*row[:3], scale=1.0)
 
-    assert (adapter.level, "autorepeat_rate" in adapter.problem) == (start, True)
+    assert (adapter.level, "autorepeat_rate" in adapter.observer.problem) == (start, True)
 
 
 @pytest.mark.parametrize(("in_control", "hits"), [(True, 1), (False, 0)])
@@ -146,7 +145,7 @@ def test_a_hit_counts_though_it_trips_the_stop_flag_but_not_under_turbo(in_contr
         adapter.odom(row[T], *row[ODOMETRY])
         adapter.joy(*row[:3], scale=1.0, in_control=in_control or row[T] < 4.9)
 
-    adapter.overridden = True
+    adapter.observer.overrides.stop(0.0, raised=True)
     adapter.collision(5.0, touching=True)
     adapter.end_drive()
 
@@ -176,11 +175,12 @@ def smoothed(speeds, acceleration):
 
 
 def behind_a_mux(rows, output):
-    adapter, watch = RobotAdapter(Model.starter(1.2, 1.9)), MuxWatch()
+    adapter = RobotAdapter(Model.starter(1.2, 1.9))
+    watch = adapter.observer.overrides
+    watch.expect_mux(expected=True)
     for row, speed in zip(rows.tolist(), output, strict=True):
         watch.sent(row[T], [1.2 * row[FORWARD], 0, 0, 0, 0, 1.9 * row[STEER]])
         watch.heard(row[T], [speed, 0, 0, 0, 0, 1.9 * row[STEER]])
-        adapter.overridden = watch.overrides(row[T])
         adapter.odom(row[T], *row[ODOMETRY])
         adapter.joy(*row[:3], scale=1.0)
     adapter.end_drive()
@@ -202,7 +202,7 @@ def test_stops_by_another_controller_are_no_collisions_and_lift_nobody(accelerat
     adapter = behind_a_mux(rows, output)
 
     assert (adapter.events, adapter.level) == (0, RobotAdapter(Model.starter(1.2, 1.9)).level)
-    assert "often overrides the stick" in adapter.problem
+    assert "often overrides the stick" in adapter.observer.problem
 
 
 def test_walls_hit_above_the_cap_of_a_smoother_lift_nobody():
@@ -213,7 +213,7 @@ def test_walls_hit_above_the_cap_of_a_smoother_lift_nobody():
     adapter = behind_a_mux(rows, np.minimum(1.2 * rows[:, FORWARD], 0.5))
 
     assert adapter.level == RobotAdapter(Model.starter(1.2, 1.9)).level
-    assert "if a smoother caps" in adapter.problem
+    assert "if a smoother caps" in adapter.observer.problem
 
 
 def real_drives(folder):
@@ -227,7 +227,9 @@ def test_real_wheelchair_drives_hold_no_collision_and_no_problem(field_data):
     }
 
     assert len(runs) == 29
-    assert {name: a.problems for name, a in runs.items() if a.events or a.problems} == {}
+    assert {
+        name: a.observer.problems for name, a in runs.items() if a.events or a.observer.problems
+    } == {}
 
 
 def test_a_real_car_holds_no_collision_and_is_not_sped_up_while_capped(field_data):
@@ -235,4 +237,6 @@ def test_a_real_car_holds_no_collision_and_is_not_sped_up_while_capped(field_dat
 
     assert {name: run.adapter.events for name, run in runs.items()} == {"fast": 0, "capped": 0}
     assert runs["capped"].highest == runs["capped"].start
-    assert any("set scale_linear.x" in problem for problem in runs["capped"].adapter.problems)
+    assert any(
+        "set scale_linear.x" in problem for problem in runs["capped"].adapter.observer.problems
+    )

@@ -1,0 +1,37 @@
+"""Every hand-set number of the command path, with its unit and its reason."""
+
+# A stick that rests reads less than this share of its travel.
+CENTRED = 0.05
+# Below this share of its travel, a stick asks for no motion that anyone would notice.
+DEAD_ZONE = 0.04
+
+# The sensitivity falls by at most this share of itself each second, which feels like gentle
+# braking.
+FALL = 0.25
+# It rises by at most this share each second, so that the robot never seems to run away.
+RISE = 0.05
+# It rises only while the stick is pushed beyond this share, which shows a wish for more speed.
+ASKS_FOR_MORE = 0.9
+# One message makes up for at most this many seconds of ramp, or a late one would step the command.
+LONGEST_STEP = 0.2
+# For the same reason, it makes up for at most this many seconds of `max_acceleration`.
+LONGEST_GAIN = 0.1
+
+# Messages that are closer than this many seconds were queued, and are old news...
+BACKLOG_GAP = 0.008
+# ...if they come within this many seconds after a silence.
+BACKLOG_FOR = 0.15
+# A stop is repeated this many times, since a base's subscription may be best effort.
+STOP_REPEATS = 2
+
+# An axis that stays at full scale for this many seconds, with enable not held, is a trigger.
+RESTS_FOR = 2.0
+# One that stays centred for this many seconds is a stick. A squeezed trigger only passes through.
+SETTLES_FOR = 0.5
+
+# A frozen input slows to a stand over this many seconds, in which a real hand can answer.
+EASE_OUT = 2.0
+# When it changes again, the full command is back after this many seconds.
+EASE_IN = 0.4
+# After this many seconds without a message, the timer carries on the easing that it began.
+UNHEARD = 0.1
