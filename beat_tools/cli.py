@@ -6,7 +6,7 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 from beat_core.errors import BeatError
@@ -16,6 +16,7 @@ from beat_tools.installing import advice
 from beat_tools.logs.roles import TOPIC_ROLES, topic_option
 
 CHAIN_SELECTORS = ("default", "beb", "mbie", "exploit", "greedy", "thompson", "oracle")
+Commands = Any  # what `add_subparsers` returns, whose class argparse keeps private
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,7 +46,15 @@ def _whole(low: int, high: int) -> Callable[[str], int]:
     return parse
 
 
+TOPIC_OPTIONS = {
+    topic_option(role): {"metavar": "T", "help": f"which {role} topic of a bag to read"}
+    for role in TOPIC_ROLES
+}
+TOPICS = " ".join(TOPIC_OPTIONS)
+RUNS = _whole(2, 200_000)
+# The options that several subcommands take, each with its arguments to `add_argument`.
 SHARED: dict[str, dict[str, Any]] = {
+    **TOPIC_OPTIONS,
     "--json": {"action": "store_true", "help": "print one JSON object"},
     "--seed": {"type": _whole(0, 2**32), "default": 0, "help": "seeds every random draw"},
     "--jobs": {"type": _whole(1, 1024), "default": -1, "help": "workers (default: all cores)"},
@@ -58,39 +67,42 @@ SHARED: dict[str, dict[str, Any]] = {
     "--episodes": {"type": _whole(1, 1000), "default": 5, "metavar": "N", "help": "in a run"},
     "--sessions": {"nargs": "+", "metavar": "F", "help": "files from `beat play --protocol`"},
     "--data-dir": {"required": True, "metavar": "DIR", "help": "the node's data_dir"},
-    **{
-        topic_option(role): {"metavar": "T", "help": f"which {role} topic of a bag to read"}
-        for role in TOPIC_ROLES
-    },
+    "--runs": {"type": RUNS, "metavar": "N", "help": "(default: enough for a small error)"},
 }
-TOPICS = " ".join(map(topic_option, TOPIC_ROLES))
 
 
-def _add(group: Any, name: str, run: str, about: str, example: str, shared: str) -> _Parser:  # noqa: ANN401
-    parser: _Parser = group.add_parser(
-        name,
-        help=about,
-        description=about[0].upper() + about[1:] + ".",
-        epilog=f"example: beat {example}",
-    )
+def _add(group: Commands, run: str, about: str, example: str, shared: str = "") -> _Parser:
+    """Add a subcommand.
+
+    Args:
+        group: The subcommands that it joins.
+        run: `module:function` in `beat_tools.commands`. The function gives the subcommand its name.
+        about: What it does.
+        example: The words after its name, in the example that ends its help.
+        shared: The options that it takes from SHARED.
+    """
+    command: _Parser = group.add_parser(run.rpartition(":")[2], help=about)
+    command.description = about[0].upper() + about[1:] + "."
+    command.epilog = f"example: {command.prog} {example}"
+    command.set_defaults(run=run)
     for option in shared.split():
-        parser.add_argument(option, **SHARED[option])
-    parser.set_defaults(run=run)
-    return parser
+        command.add_argument(option, **SHARED[option])
+    return command
 
 
-def _add_game(commands: Any) -> None:  # noqa: ANN401
-    about, shared = "watch the game in one process, with no ROS", "--map --user --ball --selector"
-    _add(commands, "demo", "game.demo", about, "demo --ball 40", f"{shared} --episodes --seed")
+def _add_game(commands: Commands) -> None:
+    about = "watch the game in one process, with no ROS"
+    shared = "--map --user --ball --selector --episodes --seed"
+    _add(commands, "game:demo", about, "--ball 40", shared)
 
     about = "print the expected loss of each type at each speed"
-    solve = _add(commands, "solve", "game.solve", about, "solve --sigma 4", "--map --user --json")
+    solve = _add(commands, "game:solve", about, "--sigma 4", "--map --user --json")
     solve.add_argument(
         "--sigma", type=float, metavar="X", help="the drift (default: the mean of 7)"
     )
 
-    about, shared = "play the game in a window", "--map --episodes --seed --sessions"
-    play = _add(commands, "play", "game.play", about, "play --ball 40", shared)
+    about = "play the game in a window"
+    play = _add(commands, "game:play", about, "--ball 40", "--map --episodes --seed --sessions")
     play.add_argument("--ball", type=int, choices=BALLS, help="(default: one at random)")
     play.add_argument(
         "--selector", choices=SELECTORS, help="(default: default; in a protocol, beat)"
@@ -99,26 +111,18 @@ def _add_game(commands: Any) -> None:  # noqa: ANN401
     play.add_argument("--trials", type=_whole(1, 20), default=1, help="for each ball and speed")
     play.add_argument("--tick", type=_whole(10, 5000), default=250, help="milliseconds a step")
 
-    about, shared = "recompute the papers' figures and tables", "--seed --jobs --sessions"
-    paper = _add(commands, "paper", "game.paper", about, "paper -o results", shared)
+    about = "recompute the papers' figures and tables"
+    paper = _add(commands, "game:paper", about, "-o results", "--seed --jobs --sessions")
     paper.add_argument("-o", "--output", required=True, metavar="DIR")
 
 
-def _add_simulate(commands: Any) -> None:  # noqa: ANN401
+def _add_simulate(commands: Commands) -> None:
     about = "score a selector or the adapter on simulated users"
-    simulate = _add(commands, "simulate", "", about, "simulate game --selector beat", "")
+    simulate = _add(commands, "simulate", about, "game --selector beat")
     domains = simulate.add_subparsers(required=True, metavar="DOMAIN")
-    runs = {
-        "type": _whole(2, 200_000),
-        "metavar": "N",
-        "help": "(default: enough for a small error)",
-    }
 
-    shared = "--map --user --selector --episodes --seed --jobs --json"
-    game = _add(
-        domains, "game", "simulate.game", "the ball game", "simulate game --learned 10", shared
-    )
-    game.add_argument("--runs", **runs)  # type: ignore[arg-type]
+    shared = "--map --user --selector --episodes --seed --jobs --json --runs"
+    game = _add(domains, "simulate:game", "the ball game", "--learned 10", shared)
     knows = game.add_mutually_exclusive_group()
     knows.add_argument(
         "--learned", type=_whole(1, 1000), metavar="N", help="from N episodes a pair"
@@ -128,50 +132,41 @@ def _add_simulate(commands: Any) -> None:  # noqa: ANN401
     )
     knows.add_argument("--sessions", **SHARED["--sessions"])
 
-    about, shared = "the case that needs exploration", "--selector --seed --json"
-    trap = _add(domains, "trap", "simulate.trap", about, "simulate trap --selector greedy", shared)
-    trap.add_argument("--runs", **runs)  # type: ignore[arg-type]
+    about = "the case that needs exploration"
+    _add(domains, "simulate:trap", about, "--selector greedy", "--selector --seed --json --runs")
 
-    example = "simulate chain --selector mbie"
-    chain = _add(domains, "chain", "simulate.chain", "BEB's chain", example, "--seed --jobs --json")
+    about = "BEB's chain"
+    chain = _add(domains, "simulate:chain", about, "--selector mbie", "--seed --jobs --json")
     chain.add_argument("--selector", choices=CHAIN_SELECTORS, default="default")
-    chain.add_argument("--runs", **runs)  # type: ignore[arg-type]
+    chain.add_argument("--runs", **SHARED["--runs"])
 
-    about, example = "record one simulated operator as a CSV log", "simulate drive -o drive.csv"
-    drive = _add(domains, "drive", "testbed.drive", about, example, "--params --seed")
+    about = "record one simulated operator as a CSV log"
+    drive = _add(domains, "testbed:drive", about, "-o drive.csv", "--params --seed")
     drive.add_argument("-o", "--output", required=True, metavar="F.csv")
     drive.add_argument("--skill", default="0.3", help="from 0.0 to 1.0, the best; or a percentage")
     drive.add_argument("--minutes", type=_whole(1, 60), default=3, metavar="N")
 
-    about, shared = (
-        "unseen operators on the robot test bed",
-        "--params --model --seed --jobs --json",
-    )
-    robot = _add(domains, "robot", "testbed.robot", about, "simulate robot --case tight", shared)
+    about = "unseen operators on the robot test bed"
+    shared = "--params --model --seed --jobs --json"
+    robot = _add(domains, "testbed:robot", about, "--case tight", shared)
     robot.add_argument("--case", default="ordinary", help="a case by name; `list` names them")
     robot.add_argument("--operators", type=_whole(2, 2000), default=200, metavar="N")
     robot.add_argument("--minutes", type=_whole(1, 60), default=10, metavar="N", help="a drive")
 
 
-def _add_drives(commands: Any) -> None:  # noqa: ANN401
-    about, shared = (
-        "show what the node would make of a recorded drive",
-        f"--params --model {TOPICS}",
-    )
-    example = "replay drive.csv --params teleop.yaml"
-    _add(commands, "replay", "drives.replay", about, example, f"{shared} --json").add_argument(
-        "log"
-    )
+def _add_drives(commands: Commands) -> None:
+    about = "show what the node would make of a recorded drive"
+    shared = f"--params --model {TOPICS} --json"
+    replay = _add(commands, "drives:replay", about, "drive.csv --params teleop.yaml", shared)
+    replay.add_argument("log")
 
-    about, example = "write one drive up as a web page", "report drive.csv -o drive.html"
-    report = _add(commands, "report", "drives.report", about, example, shared)
+    about, shared = "write one drive up as a web page", f"--params --model {TOPICS}"
+    report = _add(commands, "drives:report", about, "drive.csv -o drive.html", shared)
     report.add_argument("log")
     report.add_argument("-o", "--output", required=True, metavar="F.html")
 
-    about, example = "make a model from drives", "train *.csv --params teleop.yaml -o robot.npz"
-    train = _add(
-        commands, "train", "drives.train", about, example, f"--params {TOPICS} --seed --jobs --json"
-    )
+    about, shared = "make a model from drives", f"--params {TOPICS} --seed --jobs --json"
+    train = _add(commands, "drives:train", about, "*.csv --params teleop.yaml -o robot.npz", shared)
     train.add_argument("logs", nargs="*", metavar="LOG")
     train.add_argument("-o", "--output", required=True, metavar="M")
     base = train.add_mutually_exclusive_group()
@@ -180,33 +175,30 @@ def _add_drives(commands: Any) -> None:  # noqa: ANN401
     base.add_argument("--starters", action="store_true", help="remake all starters, in folder M")
 
 
-def _add_store(commands: Any) -> None:  # noqa: ANN401
-    about, example = "list, show or forget operators", "operators forget ada --data-dir ~/beat"
-    operators = _add(commands, "operators", "store.operators", about, example, "--data-dir --json")
+def _add_store(commands: Commands) -> None:
+    about, example = "list, show or forget operators", "forget ada --data-dir ~/beat"
+    operators = _add(commands, "store:operators", about, example, "--data-dir --json")
     operators.add_argument("action", nargs="?", choices=("list", "show", "forget"), default="list")
     operators.add_argument("name", nargs="?")
 
-    about, example = "join robots' stores, and learn from them all", "merge one two -o fleet"
-    merge = _add(commands, "merge", "store.merge", about, example, "--json")
+    about = "join robots' stores, and learn from them all"
+    merge = _add(commands, "store:merge", about, "one two -o fleet", "--json")
     merge.add_argument("stores", nargs="+", metavar="DIR")
     merge.add_argument("-o", "--output", required=True, metavar="DIR")
 
-    about, example = "go back to a store's last learned model", "restore --data-dir ~/beat"
-    _add(commands, "restore", "store.restore", about, example, "--data-dir")
+    about = "go back to a store's last learned model"
+    _add(commands, "store:restore", about, "--data-dir ~/beat", "--data-dir")
 
 
 def parser() -> argparse.ArgumentParser:
     """Return the parser of the whole command."""
-    top = _Parser(
-        "beat",
-        description="Finds the joystick sensitivity that suits each operator.",
-        epilog="example: beat demo --ball 40",
-    )
+    about = "Finds the joystick sensitivity that suits each operator."
+    top = _Parser("beat", description=about, epilog="example: beat demo --ball 40")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
     for add in (_add_game, _add_simulate, _add_drives, _add_store):
         add(commands)
     about = "time each feature beside its peer"
-    bench = _add(commands, "bench", "bench.bench", about, "bench solver replay", "--seed --json")
+    bench = _add(commands, "bench:bench", about, "solver replay", "--seed --json")
     bench.add_argument("parts", nargs="*", metavar="PART", help="(default: all but soak)")
     return top
 
@@ -216,9 +208,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # work is shared out by process instead
     top = parser()
     arguments = top.parse_args(argv)
-    module, function = arguments.run.split(".")
     try:
-        getattr(import_module(f"beat_tools.commands.{module}"), function)(arguments)
+        resolve_name(f"beat_tools.commands.{arguments.run}")(arguments)
     except ModuleNotFoundError as error:
         if not (what_to_do := advice(error)):
             raise
