@@ -1,13 +1,15 @@
-"""Long work: on all cores, and with a progress bar."""
+"""Long work: on all cores or on a Dask cluster, and with a progress bar."""
 
 from __future__ import annotations
 
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+
+from beat_core.errors import BeatError
 
 Job = tuple[Any, ...]  # a function, then its arguments
 Progress = Callable[[float], object]  # is told the share of the work that is done
@@ -20,31 +22,23 @@ def silent(_done: float) -> None:
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
     """Yield a `Progress` that appears on standard error once the work has taken a second."""
-    start, bars = time.monotonic(), list[Any]()
+    start, bar = time.monotonic(), None
 
     def report(done: float) -> None:
-        if not bars and time.monotonic() - start > 1:
+        nonlocal bar
+        if bar is not None:
+            bar.update(min(done, 1.0) - bar.n)
+        elif time.monotonic() - start > 1:  # tqdm's own `delay` is newer than Ubuntu 22.04's tqdm
             from tqdm import tqdm
 
-            layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-            often = 0.2 if sys.stderr.isatty() else 3.0
-            bars.append(
-                tqdm(
-                    desc=title,
-                    total=1.0,
-                    initial=done,
-                    mininterval=often,
-                    leave=False,
-                    bar_format=layout,
-                )
-            )
-        for bar in bars:
-            bar.update(min(done, 1.0) - bar.n)
+            gap = 0.2 if sys.stderr.isatty() else 3.0  # seconds between updates
+            layout = title + ": {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+            bar = tqdm(total=1, initial=done, mininterval=gap, leave=False, bar_format=layout)
 
     try:
         yield report
     finally:
-        for bar in bars:
+        if bar is not None:
             bar.close()
 
 
@@ -54,24 +48,38 @@ def run_jobs(work: Sequence[Job], jobs: int, progress: Progress) -> list[Any]:
     With DASK_SCHEDULER_ADDRESS set, the workers are that cluster's.
     """
     if len(work) == 1 or jobs == 1:
-        results = []
-        for function, *arguments in work:
-            results.append(function(*arguments))
-            progress(len(results) / len(work))
-        return results
+        coming = (function(*arguments) for function, *arguments in work)
+    elif address := os.environ.get("DASK_SCHEDULER_ADDRESS"):
+        coming = _on_cluster(work, address)
+    else:
+        return _on_cores(work, jobs, progress)
+    results = []
+    for result in coming:
+        results.append(result)
+        progress(len(results) / len(work))
+    return results
 
+
+def _on_cores(work: Sequence[Job], jobs: int, progress: Progress) -> list[Any]:
     import joblib
 
-    backend = None
-    if os.environ.get("DASK_SCHEDULER_ADDRESS"):
-        from distributed import Client
-
-        Client()
-        backend = "dask"
-
+    # Ubuntu 22.04's joblib cannot yield results as they come, so this is how progress is heard.
     class Reporting(joblib.Parallel):  # type: ignore[misc]
         def print_progress(self) -> None:
             progress(self.n_completed_tasks / len(work))
 
     calls = (joblib.delayed(function)(*arguments) for function, *arguments in work)
-    return list(Reporting(jobs, backend=backend, batch_size=1)(calls))
+    return list(Reporting(jobs, batch_size=1)(calls))
+
+
+def _on_cluster(work: Sequence[Job], address: str) -> Generator[Any]:
+    from distributed import Client
+
+    try:
+        client = Client(address)
+    except (OSError, ValueError) as error:
+        raise BeatError(f"DASK_SCHEDULER_ADDRESS is {address}, which fails: {error}") from None
+    with client:
+        # Dask runs equal jobs only once unless they are marked impure, and a log may have changed.
+        futures = [client.submit(*job, pure=False) for job in work]
+        yield from (future.result() for future in futures)
