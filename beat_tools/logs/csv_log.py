@@ -18,6 +18,7 @@ from beat_tools.logs.timeline import Timeline
 
 REQUIRED = ("t", "forward", "steer", "x", "y", "yaw", "v", "omega")
 OPTIONAL = {"scale": 1.0, "collision": math.nan, "strafe": 0.0, "lateral": 0.0}
+COLUMNS = (*REQUIRED, *OPTIONAL)
 ODOMETRY = (*REQUIRED[3:], "lateral")
 HEADER_WITHIN = 50  # lines
 MAX_LINE = 1 << 16
@@ -82,7 +83,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[float]], extra: Sequence[str] 
 
 def _usable(place: str, row: list[float]) -> list[float]:
     """Return a row's odometry, with NaN for what is not finite."""
-    values = dict(zip((*REQUIRED, *OPTIONAL), row, strict=True))
+    values = dict(zip(COLUMNS, row, strict=True))
     for name in ODOMETRY:
         if LARGEST <= abs(values[name]) < math.inf:
             raise BeatError(f"{place}: {name} is {values[name]:g}, which no robot could measure")
@@ -90,7 +91,8 @@ def _usable(place: str, row: list[float]) -> list[float]:
 
 
 def _clamped(place: str, row: list[float]) -> tuple[float, float, float]:
-    values = dict(zip((*REQUIRED, *OPTIONAL), row, strict=True))
+    """Return a row's forward, steer and strafe in -1..1, unless they are too far out to be so."""
+    values = dict(zip(COLUMNS, row, strict=True))
     if not 0 < values["scale"] <= 1:
         raise BeatError(f"{place}: scale must be above 0 and at most 1, not {values['scale']:g}")
     for name in ("forward", "steer", "strafe"):
@@ -112,9 +114,9 @@ def _lines(file: IO[str], path: Path, progress: Progress) -> Iterator[str]:
 def _rows(
     lines: Iterator[str], path: Path, warnings: list[str]
 ) -> Iterator[tuple[int, list[float]]]:
-    """Yield each row's line number, and its numbers in the order of REQUIRED and OPTIONAL."""
+    """Yield each row's line number, and its numbers in the order of COLUMNS."""
     above, delimiter, header = _header(lines, path)
-    present = [name for name in (*REQUIRED, *OPTIONAL) if name in header]
+    present = [name for name in COLUMNS if name in header]
     pick = operator.itemgetter(*map(header.index, present))
     absent = [(i, OPTIONAL[n]) for i, n in enumerate(OPTIONAL, len(REQUIRED)) if n not in header]
     misshapen = ""  # an error, unless it is the last row
@@ -164,14 +166,14 @@ def _cells(
 
 def _as_typed(cells: Sequence[str], names: Sequence[str], place: str) -> list[float]:
     """Read decimal commas, typographic minus signs, empty cells and truth values."""
-    row: list[float] = []
-    try:
-        for cell in cells:
-            text = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").strip().lower()
+    row = []
+    for name, cell in zip(names, cells, strict=True):
+        text = cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").strip().lower()
+        try:
             row.append(WORDS[text] if text in WORDS else float(text))
-    except ValueError:
-        name, cell = names[len(row)], reprlib.repr(cells[len(row)])
-        raise BeatError(f"{place}: {name} is {cell}, which is not a number") from None
+        except ValueError:
+            shown = reprlib.repr(cell)
+            raise BeatError(f"{place}: {name} is {shown}, which is not a number") from None
     return row
 
 
@@ -189,7 +191,7 @@ def _header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:
             while names and not names[-1]:
                 names.pop()
             if set(REQUIRED) <= set(names):
-                twice = [name for name in (*REQUIRED, *OPTIONAL) if names.count(name) > 1]
+                twice = [name for name in COLUMNS if names.count(name) > 1]
                 if twice:
                     raise BeatError(f"{path}, line {number}: two columns are named '{twice[0]}'")
                 return number, delimiter, names
@@ -197,6 +199,6 @@ def _header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:
     missing = [name for name in REQUIRED if name not in nearest]
     if len(missing) > len(REQUIRED) / 2:
         raise BeatError(f"{path} has no header line with the columns {','.join(REQUIRED)}")
-    unused = [name for name in nearest if name not in (*REQUIRED, *OPTIONAL)]
+    unused = [name for name in nearest if name not in COLUMNS]
     hint = suggestion(missing[0], unused).replace("did you mean", "is it")
     raise BeatError(f"{path} lacks the column {', '.join(missing)}{hint}")

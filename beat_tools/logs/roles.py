@@ -43,7 +43,8 @@ def choose_topics(source: Source, topics: Collection[Topic]) -> tuple[dict[str, 
             continue
         found = typed = sorted(topic for topic in topics if topic[1] in kinds)
         if named or role not in NEEDED:
-            found = _called(named or role, typed, chosen["joy"][0] if chosen else "")
+            joy, _ = chosen.get("joy", ("", ""))
+            found = _called(named or role, typed, joy)
         if len(found) > 1:
             raise BeatError(
                 f"{source.path} has several {found[0][1]} topics ({_names(found)}); "
