@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from beat_core.arrays import Floats
 from beat_core.settings.limits import Limits
 from beat_core.settings.paths import shipped
 from beat_core.settings.yaml_files import read_yaml
@@ -32,12 +31,14 @@ with AnyReader([pathlib.Path(sys.argv[1])]) as bag:
 """
 
 
-def sample_rows(rng: np.random.Generator, minutes: float) -> Floats:
-    """Return a simulated drive at 50 Hz."""
+def sample_rows(rng: np.random.Generator, minutes: float) -> list[list[float]]:
+    """Return a simulated drive at 50 Hz, in the required columns of a CSV log."""
     robot = SingleRobot(SETTINGS.limits, "ordinary", int(rng.integers(2**31)))
     lap = np.array(list(robot.drive(0.4, LAP)))
     t = np.arange(round(minutes * 60 * RATE)) / RATE
-    return np.column_stack([t, *(np.interp(t % LAP, lap[:, 0], column) for column in lap.T[1:8])])
+    columns = [np.interp(t % LAP, lap[:, 0], column) for column in lap.T[1:8]]
+    rows: list[list[float]] = np.column_stack([t, *columns]).tolist()
+    return rows
 
 
 def _params(folder: Path) -> list[str]:
@@ -57,7 +58,7 @@ def replay(rng: np.random.Generator) -> Iterator[Row]:
 
     for storage, minutes in (("db3", 3), ("db3", 30), ("mcap", 30), ("bag", 30)):
         with tempfile.TemporaryDirectory() as name:
-            messages = drive_messages(sample_rows(rng, minutes).tolist())
+            messages = drive_messages(sample_rows(rng, minutes))
             bag = str(write_bag(new_bag(Path(name), storage), messages))
             ours = [program("beat"), "replay", bag, *_params(Path(name))]
             times = wall_times([ours, [sys.executable, "-c", DECODE, bag]], 3)
@@ -67,29 +68,29 @@ def replay(rng: np.random.Generator) -> Iterator[Row]:
 
 def scaling(rng: np.random.Generator) -> Iterator[Row]:
     """Time each command on ten times the input, against itself on the usual input."""
-    beat = program("beat")
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        logs = [
-            str(write_csv(folder / f"{h}.csv", sample_rows(rng, 60 * h).tolist())) for h in (10, 1)
-        ]
-        model, params = model_for(SETTINGS, None), _params(folder)
-        times = best_times(
-            [lambda log=log: Replay(model, Source(log, SETTINGS)).run() for log in logs], 1
-        )
-        yield Row("replay in Python, 10 h of CSV", "1 h", "s", *times)
-        for command, output in (("train", "m.npz"), ("report", "r.html")):
-            commands = [[beat, command, log, *params, "-o", str(folder / output)] for log in logs]
-            yield Row(f"beat {command}, 10 h of CSV", "1 h", "s", *wall_times(commands, 1))
-            yield Row(
-                f"beat {command}, 10 h of CSV: memory", "1 h", "MB", *map(peak_megabytes, commands)
-            )
-        usual = read_yaml(shipped("maps", "default.yaml"))
-        large = {
-            key: (np.array(usual[key], float) * 10**0.5).tolist() for key in usual.keys() - {"cell"}
-        }
-        (folder / "large.yaml").write_text(yaml.safe_dump(large))
-        commands = [[beat, "solve", "--map", m] for m in (str(folder / "large.yaml"), "default")]
-        yield Row(
-            "beat solve, 10 times the cells", "the default map", "s", *wall_times(commands, 1)
-        )
+        yield from _longer_log(rng, Path(name))
+        yield _larger_map(Path(name))
+
+
+def _longer_log(rng: np.random.Generator, folder: Path) -> Iterator[Row]:
+    logs = [str(write_csv(folder / f"{h}.csv", sample_rows(rng, 60 * h))) for h in (10, 1)]
+    model = model_for(SETTINGS, None)
+    replays = [Replay(model, Source(log, SETTINGS)).run for log in logs]
+    yield Row("replay in Python, 10 h of CSV", "1 h", "s", *best_times(replays, 1))
+    for command, output in (("train", "m.npz"), ("report", "r.html")):
+        work = f"beat {command}, 10 h of CSV"
+        options = [*_params(folder), "-o", str(folder / output)]
+        commands = [[program("beat"), command, log, *options] for log in logs]
+        yield Row(work, "1 h", "s", *wall_times(commands, 1))
+        yield Row(f"{work}: memory", "1 h", "MB", *map(peak_megabytes, commands))
+
+
+def _larger_map(folder: Path) -> Row:
+    usual = read_yaml(shipped("maps", "default.yaml"))
+    lengths = usual.keys() - {"cell"}  # cells keep their size, so that there are more of them
+    large = {key: (np.array(usual[key], float) * 10**0.5).tolist() for key in lengths}
+    path = folder / "large.yaml"
+    path.write_text(yaml.safe_dump(large))
+    commands = [[program("beat"), "solve", "--map", name] for name in (str(path), "default")]
+    return Row("beat solve, 10 times the cells", "the default map", "s", *wall_times(commands, 1))

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import numpy as np
 import psutil
@@ -110,15 +110,12 @@ class _Subject:
 
 @contextmanager
 def _subjects(*ours: bool) -> Iterator[list[_Subject]]:
+    """Start `beat_node` for each True and the relay for each False, and end them afterwards."""
     os.environ.update(isolated(os.environ, os.getpid()))
     with ExitStack() as stack:
         rclpy.init(args=[])
         stack.callback(rclpy.shutdown)
-        subjects = []
-        for each in ours:
-            subjects.append(_Subject(ours=each))
-            stack.callback(subjects[-1].close)
-        yield subjects
+        yield [stack.enter_context(closing(_Subject(ours=each))) for each in ours]
 
 
 def _sleep_until(moment: float) -> None:
@@ -127,15 +124,14 @@ def _sleep_until(moment: float) -> None:
 
 def node(rng: np.random.Generator) -> Iterator[Row]:
     """Time the start; then drive both nodes at once, taking turns, with both topics at 50 Hz."""
-    starts: dict[bool, list[float]] = {True: [], False: []}
+    starts = []
     for ours in (True, False) * 15:
         with _subjects(ours) as (subject,):
-            starts[ours].append(subject.first_command())
-    yield Row(
-        "node: start to first command", PEER, "ms", *(1e3 * np.mean(s) for s in starts.values())
-    )
+            starts.append(subject.first_command())
+    means = np.reshape(starts, (-1, 2)).mean(axis=0)
+    yield Row("node: start to first command", PEER, "ms", *(1e3 * means))
 
-    rows, latencies = sample_rows(rng, SECONDS / 60).tolist(), list[float]()
+    rows, latencies = sample_rows(rng, SECONDS / 60), list[float]()
     with _subjects(True, False) as subjects:
         for subject in subjects:
             subject.first_command()
@@ -159,7 +155,7 @@ def node(rng: np.random.Generator) -> Iterator[Row]:
 
 def adapter(rng: np.random.Generator) -> Iterator[Row]:
     """Time the adapter, all its work included, against deserialising one message."""
-    rows, model = sample_rows(rng, 10).tolist(), model_for(SETTINGS, None)
+    rows, model = sample_rows(rng, 10), model_for(SETTINGS, None)
     raw = serialize_message(Odometry())
 
     def ours() -> None:
@@ -178,7 +174,7 @@ def adapter(rng: np.random.Generator) -> Iterator[Row]:
 
 def soak(rng: np.random.Generator) -> Iterator[Row]:
     """Drive for ten minutes at high rates, and compare the last minute with the second."""
-    rows = sample_rows(rng, SOAK_SECONDS / 60).tolist()
+    rows = sample_rows(rng, SOAK_SECONDS / 60)
     latencies, memory = np.zeros(SOAK_SECONDS * SOAK_JOY_RATE), []
     with _subjects(True) as (subject,):
         subject.first_command()
@@ -193,7 +189,6 @@ def soak(rng: np.random.Generator) -> Iterator[Row]:
                 memory.append(subject.megabytes())
     minutes = 1e3 * latencies.reshape(len(memory), -1)[[-1, 1]]
     yield Row("soak: memory in minute 10", "minute 2", "MB", memory[-1], memory[1])
-    yield Row("soak: median latency in minute 10", "minute 2", "ms", *np.median(minutes, axis=1))
-    yield Row(
-        "soak: 99th percentile in minute 10", "minute 2", "ms", *np.percentile(minutes, 99, axis=1)
-    )
+    for label, share in (("median latency", 50), ("99th percentile", 99)):
+        times = np.percentile(minutes, share, axis=1)
+        yield Row(f"soak: {label} in minute 10", "minute 2", "ms", *times)

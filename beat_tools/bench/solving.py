@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -18,7 +18,7 @@ from beat_core.game.users import loss_table
 from beat_core.mdp.problem import MDP
 from beat_core.mdp.solver import solve
 from beat_tools.bench.problems import FAMILIES
-from beat_tools.bench.timing import Row, best_times
+from beat_tools.bench.timing import Call, Row, best_times
 
 ACCURACY = 1e-3
 NEARLY_ONE = 1 - 1e-7  # DiscreteDP needs a discount
@@ -34,18 +34,14 @@ def general(rng: np.random.Generator) -> Iterator[Row]:
             peer = _discrete_dp(mdp)
             # Its epsilon is twice the error of the values. Value iteration is always far slower,
             # and policy iteration's LU fills in unless the problem is small or banded.
-            methods = [
-                partial(peer.solve, "mpi", epsilon=2 * ACCURACY, k=k, max_iter=10**5)
-                for k in (5, 10, 20, 50)
-            ]
-            methods += [partial(peer.solve, "pi")] * (family == "queue" or states <= 1000)
-            _agree(solve(mdp, ACCURACY), -methods[0]().v)
-            ours, *theirs = best_times(
-                [partial(solve, mdp, ACCURACY), *methods], 2 if states > 10_000 else 7
-            )
-            rows.append(
-                Row(f"solve: {family}, {states} states", PEER, "ms", 1e3 * ours, 1e3 * min(theirs))
-            )
+            modified = partial(peer.solve, "mpi", epsilon=2 * ACCURACY, max_iter=10**5)
+            methods = [partial(modified, k=k) for k in (5, 10, 20, 50)]
+            if family == "queue" or states <= 1000:
+                methods.append(partial(peer.solve, "pi"))
+            ours = partial(solve, mdp, ACCURACY)
+            repeats = 2 if states > 10_000 else 7
+            _agree(ours(), -methods[0]().v)
+            rows.append(_race(f"solve: {family}, {states} states", ours, methods, repeats))
             yield rows[-1]
     means = np.exp(np.log([row[3:] for row in rows]).mean(axis=0))
     yield Row("solve: geometric mean of the nine", PEER, "ms", *means)
@@ -58,10 +54,14 @@ def game(_rng: np.random.Generator) -> Iterator[Row]:
         return loss_table(load_field(), "optimal", [drift_of(4)], ACCURACY)
 
     _agree(ours(), _peer_table(10))
-    times = best_times([ours, *(partial(_peer_table, k) for k in (5, 10, 20))], 3)
-    yield Row(
-        "build and solve the game's 30 MDPs", PEER, "ms", 1e3 * times[0], 1e3 * min(times[1:])
-    )
+    methods = [partial(_peer_table, k) for k in (5, 10, 20)]
+    yield _race("build and solve the game's 30 MDPs", ours, methods, 3)
+
+
+def _race(work: str, ours: Call, methods: Sequence[Call], repeats: int) -> Row:
+    """Time our solver against the fastest of the peer's methods."""
+    mine, *theirs = best_times([ours, *methods], repeats)
+    return Row(work, PEER, "ms", 1e3 * mine, 1e3 * min(theirs))
 
 
 def _agree(ours: Floats, theirs: Floats) -> None:

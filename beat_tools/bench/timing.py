@@ -8,10 +8,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from beat_core.errors import BeatError
+
+Call = Callable[[], object]
 
 
 class Row(NamedTuple):
@@ -28,9 +31,15 @@ class Row(NamedTuple):
         """Ours over theirs."""
         return self.ours / self.theirs
 
+    def cells(self) -> list[str]:
+        """Return the work, both costs, the ratio and the peer, as text."""
+        ours = f"{self.ours:.3g} {self.unit}"
+        theirs = f"{self.theirs:.3g} {self.unit}"
+        return [self.work, ours, theirs, f"{self.ratio:.2f}", self.peer]
+
 
 def best_times(
-    calls: Sequence[Callable[[], object]],
+    calls: Sequence[Call],
     repeats: int,
     clock: Callable[[], float] = time.process_time,
 ) -> list[float]:
@@ -46,11 +55,9 @@ def best_times(
 
 def wall_times(commands: Sequence[Sequence[str]], repeats: int) -> list[float]:
     """Return each command's least wall time."""
-
-    def call(command: Sequence[str]) -> Callable[[], object]:
-        return lambda: subprocess.run(command, check=True, capture_output=True)  # noqa: S603
-
-    return best_times([call(command) for command in commands], repeats, time.perf_counter)
+    run = partial(subprocess.run, check=True, capture_output=True)
+    calls = [partial(run, command) for command in commands]
+    return best_times(calls, repeats, time.perf_counter)
 
 
 def peak_megabytes(command: Sequence[str]) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from importlib import import_module
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -11,15 +11,16 @@ from beat_core.errors import BeatError
 from beat_tools.commands import columns, show, warn
 from beat_tools.jobs import progress_bar
 
+# The function in `beat_tools.bench` that measures each part. Each needs its own libraries.
 PARTS = {
-    "start": "offline.start",
-    "solver": "solving.general",
-    "game": "solving.game",
-    "replay": "offline.replay",
-    "scaling": "offline.scaling",
-    "adapter": "ros.adapter",
-    "node": "ros.node",
-    "soak": "ros.soak",
+    "start": "offline:start",
+    "solver": "solving:general",
+    "game": "solving:game",
+    "replay": "offline:replay",
+    "scaling": "offline:scaling",
+    "adapter": "ros:adapter",
+    "node": "ros:node",
+    "soak": "ros:soak",
 }
 
 
@@ -31,9 +32,8 @@ def bench(arguments: Namespace) -> None:
             raise BeatError(f"there is no benchmark {part!r}; choose from {', '.join(PARTS)}")
     with progress_bar("benchmarks") as progress:
         for done, part in enumerate(parts):
-            module, function = PARTS[part].split(".")
             try:
-                measure = getattr(import_module(f"beat_tools.bench.{module}"), function)
+                measure = resolve_name(f"beat_tools.bench.{PARTS[part]}")
             except ModuleNotFoundError as error:
                 if error.name != "rclpy" or arguments.parts:
                     raise
@@ -42,15 +42,6 @@ def bench(arguments: Namespace) -> None:
             for row in measure(np.random.default_rng(arguments.seed)):
                 rows.append(row)
                 progress((done + 0.5) / len(parts))
-    table = [
-        [
-            row.work,
-            f"{row.ours:.3g} {row.unit}",
-            f"{row.theirs:.3g} {row.unit}",
-            f"{row.ratio:.2f}",
-            row.peer,
-        ]
-        for row in rows
-    ]
+    table = [["work", "ours", "peer", "ratio", "against"], *(row.cells() for row in rows)]
     result = {"rows": [{**row._asdict(), "ratio": row.ratio} for row in rows]}
-    show(arguments, result, columns([["work", "ours", "peer", "ratio", "against"], *table]))
+    show(arguments, result, columns(table))
