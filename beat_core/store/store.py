@@ -3,6 +3,7 @@
     operators/<digest of the name>/profile.npz
     operators/<digest of the name>/drives/<id>.npz
     models/<speed>x<turn rate>.npz, and .previous.npz
+    models/lock
 
 Every file is written whole or not at all, and no two writers share a drive's file, so several
 nodes can use one store. A damaged file is renamed to *.damaged and reported.
@@ -10,14 +11,12 @@ nodes can use one store. A damaged file is renamed to *.damaged and reported.
 
 from __future__ import annotations
 
-import fcntl
 import hashlib
-import itertools
 import os
 import re
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -36,6 +35,7 @@ from beat_core.settings.paths import at_home
 from beat_core.store.records import Drive, SavedProfile
 
 MAX_DRIVES = 100_000  # 50 a day for five years, in about 400 MB
+LOCK_WAIT = 600.0  # seconds; on a disk whose locks fail, some versions of filelock try for ever
 MODEL_NAME = re.compile(r"(\d+\.\d{4})x(\d+\.\d{4})(\.previous)?\.npz")
 
 T = TypeVar("T", SavedProfile, Drive, Model)
@@ -52,10 +52,11 @@ class Store:
     def __init__(self, path: str | Path, report: Callable[[str], object]) -> None:
         self.path = at_home(path)
         self._report = report
+        self._lock = self.path / "models" / "lock"
 
     def create(self) -> None:
         """Make the folder, with its parents."""
-        _make_private(self.path)
+        self._make_folder(self.path)
 
     def save_profile(self, saved: SavedProfile) -> None:
         """Replace an operator's profile, unless the new one is empty and the old one is not."""
@@ -64,7 +65,7 @@ class Store:
             return
         arrays = {"operator": saved.operator, "saved_at": saved.saved_at, **vars(saved.profile)}
         path = self._folder(saved.operator) / "profile.npz"
-        write_arrays(self._cleared(path, SavedProfile), "profile", arrays)
+        write_arrays(self._writable(path, SavedProfile), "profile", arrays)
 
     def profile(self, operator: str) -> SavedProfile | None:
         """Return an operator's profile, if there is one."""
@@ -73,22 +74,21 @@ class Store:
     def profiles(self) -> list[SavedProfile]:
         """Return every profile."""
         paths = (folder / "profile.npz" for folder in sorted(self.path.glob("operators/*")))
-        return [p for path in paths if (p := self._read(path, SavedProfile))]
+        return list(self._read_each(paths, SavedProfile))
 
     def operators(self) -> list[str]:
         """Return the name of everyone who has a profile or a drive."""
         names = set()
         for folder in self.path.glob("operators/*"):
-            drives = (self._read(path, Drive) for path in folder.glob("drives/*.npz"))
-            profile = self._read(folder / "profile.npz", SavedProfile)
-            if found := profile or next(filter(None, drives), None):
+            drives = self._read_each(folder.glob("drives/*.npz"), Drive)
+            if found := self._read(folder / "profile.npz", SavedProfile) or next(drives, None):
                 names.add(found.operator)
         return sorted(names - {""})
 
     def save_drive(self, drive: Drive) -> None:
         """Add a drive, or bring the one with its id up to date."""
         arrays = {**vars(drive), "limits": drive.limits.pair, "counts": drive.counts.astype("f4")}
-        write_arrays(self._cleared(self._drive_file(drive), Drive), "drive", arrays)
+        write_arrays(self._writable(self._drive_file(drive), Drive), "drive", arrays)
 
     def drive_files(self, operator: str | None = None) -> list[Path]:
         """Return the files of one operator's drives, or everyone's, newest first."""
@@ -98,9 +98,7 @@ class Store:
 
     def drives(self, operator: str | None = None) -> Iterator[Drive]:
         """Yield one operator's drives, or everyone's, newest first."""
-        for path in self.drive_files(operator):
-            if drive := self._read(path, Drive):
-                yield drive
+        return self._read_each(self.drive_files(operator), Drive)
 
     def check_room(self, drives: int = 1) -> None:
         """Refuse to grow past the cap."""
@@ -132,17 +130,20 @@ class Store:
 
     def forget(self, operator: str) -> bool:
         """Delete all that is theirs, and every model, since those hold their counts."""
+
+        def is_theirs(found: SavedProfile | Drive | None) -> bool:
+            return found is not None and found.operator == operator
+
         # A file that was copied by hand may be in any folder.
-        read = itertools.chain(
-            ((p, self._read(p, SavedProfile)) for p in self.path.glob("operators/*/profile.npz")),
-            ((p, self._read(p, Drive)) for p in self.drive_files()),
-        )
-        theirs = [path for path, found in read if found and found.operator == operator]
+        profiles = self.path.glob("operators/*/profile.npz")
+        theirs = [path for path in profiles if is_theirs(self._read(path, SavedProfile))]
+        theirs += [path for path in self.drive_files() if is_theirs(self._read(path, Drive))]
         theirs += filter(os.path.lexists, [self._folder(operator)])
         if not theirs:
             return False
         with self.locked():
-            for path in (*(self.path / "models").iterdir(), *theirs):
+            models = set(self._lock.parent.iterdir()) - {self._lock}
+            for path in (*models, *theirs):
                 if path.is_dir() and not path.is_symlink():
                     shutil.rmtree(path)
                 else:
@@ -180,20 +181,21 @@ class Store:
     def install(self, model: Model, replaces: Model) -> None:
         """Make a model the current one, and keep the one that it replaces."""
         filed = self.filed_under(model.limits)
-        paths = [self._cleared(self._model_file(filed, previous=p), Model) for p in (True, False)]
+        paths = [self._writable(self._model_file(filed, previous=p), Model) for p in (True, False)]
         for keep, path in zip((replaces, model), paths, strict=True):
             replace(keep, limits=filed).save(path, private=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the lock under which models change. It dies with its process."""
-        self._make(self.path / "models")
-        handle = os.open(self.path / "models", os.O_RDONLY)
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX)
+        from filelock import FileLock  # here, or it would delay the start of every node
+
+        self._make_folder(self._lock.parent)
+        if self._lock.is_symlink() or (self._lock.exists() and not self._lock.is_file()):
+            self._set_aside(self._lock, f"{self._lock} is not a regular file")
+        with FileLock(self._lock, timeout=LOCK_WAIT):
+            self._lock.chmod(0o600)  # Ubuntu 22.04's filelock takes no mode
             yield
-        finally:
-            os.close(handle)
 
     def _folder(self, operator: str) -> Path:
         digest = hashlib.sha256(operator.encode(errors="surrogateescape")).hexdigest()[:32]
@@ -206,22 +208,29 @@ class Store:
         name = f"{filed.max_speed:.4f}x{filed.max_turn_rate:.4f}{'.previous' * previous}.npz"
         return self.path / "models" / name
 
-    def _cleared(self, path: Path, kind: type[T]) -> Path:
+    def _writable(self, path: Path, kind: type[T]) -> Path:
         """Make a path ready to be written, unless that would destroy what cannot be read."""
-        self._make(path.parent)
+        self._make_folder(path.parent)
+        # Reading sets a damaged file aside, so one that is still there afterwards may be sound.
         if os.path.lexists(path) and self._read(path, kind) is None and os.path.lexists(path):
             raise UnreadableError(f"{path} cannot be read, so it is left as it is")
         return path
 
-    def _make(self, folder: Path) -> None:
-        """Create one of the store's folders, and set aside whatever else has its name."""
-        if folder != self.path:
-            self._make(folder.parent)
-            if os.path.lexists(folder) and not folder.is_dir():
+    def _make_folder(self, folder: Path) -> None:
+        """Create a folder and its parents, each for this user alone."""
+        if not folder.is_dir():
+            self._make_folder(folder.parent)
+            # It is looked at again, since another node may have made it in the meantime.
+            if self.path in folder.parents and os.path.lexists(folder) and not folder.is_dir():
                 self._set_aside(folder, f"{folder} is not a folder")
-        _make_private(folder)
+            folder.mkdir(0o700, exist_ok=True)
+
+    def _read_each(self, paths: Iterable[Path], kind: type[T]) -> Iterator[T]:
+        """Yield what the sound files hold. Each is read only when it is asked for."""
+        return filter(None, (self._read(path, kind) for path in paths))
 
     def _read(self, path: Path, kind: type[T]) -> T | None:
+        """Return what a file holds, or None if it is missing or has been reported as unusable."""
         try:
             return read_arrays(path, KINDS[kind], kind.from_arrays)
         except (FileNotFoundError, NotADirectoryError):
@@ -236,10 +245,3 @@ class Store:
         with suppress(OSError):
             path = path.rename(path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.damaged"))
         self._report(f"{why}; it is kept as {path.name}")
-
-
-def _make_private(folder: Path) -> None:
-    """Create a folder and its parents, each for this user alone."""
-    if not folder.is_dir():
-        _make_private(folder.parent)
-        folder.mkdir(0o700, exist_ok=True)

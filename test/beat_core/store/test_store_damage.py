@@ -239,7 +239,8 @@ def test_an_operator_with_a_damaged_profile_is_listed_shown_and_forgotten(beat, 
     ]
     assert "160.0 minutes of driving" in beat("operators", "show", "ada", *where)
     beat("operators", "forget", "ada", *where)
-    assert [p for p in store.path.rglob("*") if p.is_file()] == store.drive_files("bob")
+    left = {p for p in store.path.rglob("*") if p.is_file()}
+    assert left == {*store.drive_files("bob"), store.path / "models" / "lock"}
     assert not path.parent.exists()
 
 
