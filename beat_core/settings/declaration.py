@@ -18,7 +18,7 @@ _TRUTH = {  # the spellings of a ROS parameter file
     **dict.fromkeys(("true", "yes", "y", "on"), True),
     **dict.fromkeys(("false", "no", "n", "off"), False),
 }
-_BRIEF = reprlib.Repr()
+_BRIEF = reprlib.Repr()  # keeps a message to one short line, however large the bad value
 _BRIEF.maxlevel = 1
 
 
@@ -54,17 +54,15 @@ class Parameter:
 
     def checked(self, value: object) -> Value:
         """Return a value in the parameter's type: 1 for 1.0 and "1e-5" for 1e-5 are accepted."""
+        given = "empty" if value is None else _BRIEF.repr(value)
         if self.is_text and not self.choices and isinstance(value, bool | float):
             # The sender has read no as False, or 1.10 as 1.1, and what was typed cannot be known.
-            raise BeatError(
-                f"{self.name} must be text, not the value {_BRIEF.repr(value)}: {QUOTE_IT}"
-            )
+            raise BeatError(f"{self.name} must be text, not the value {given}: {QUOTE_IT}")
         try:
             converted = self._converted(value)
             if self.choices and converted not in self.choices:
                 raise ValueError
         except (ValueError, TypeError, KeyError, OverflowError):
-            given = "empty" if value is None else _BRIEF.repr(value)
             raise BeatError(f"{self.name} must be {self.allowed}, not {given}") from None
         return converted
 

@@ -1,7 +1,7 @@
 """Which sections of the parameter files a node takes, and in which order.
 
 ROS ignores a section whose key is not the node's name. A drop-in has a new name, so it also answers
-to teleop_twist_joy's, and to the name that a file's one teleop section is keyed for.
+to aliases: teleop_twist_joy's name, and the key of a file's one teleop section for another node.
 """
 
 from __future__ import annotations
@@ -10,10 +10,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from posixpath import basename
 from typing import Any
 
 from beat_core.errors import BeatError
-from beat_core.settings.parameters import AXES, SCALES, STOCK, YAW, X, canonical
+from beat_core.settings.parameters import AXES, PARAMETERS, SCALES, STOCK, YAW, X, canonical
 
 STOCK_NODE = "teleop_twist_joy_node"
 EVERY_NODE = "/**"
@@ -21,9 +22,9 @@ COMMAND_LINE = "the command line"
 TELEOP_NAMES = STOCK.keys() - {"frame"}  # many other nodes have a frame
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Section:
-    """The dotted names and values under one node key."""
+    """The dotted names and values under one node's key, and the file that they came from."""
 
     key: str
     values: Mapping[str, Any]
@@ -41,6 +42,11 @@ class Section:
         """The parameters that the section sets."""
         return set(map(canonical, self.values))
 
+    def looks_meant_for(self, node: str) -> bool:
+        """Say whether the user should hear of it if the node leaves this section unused."""
+        has_our_names = bool(self.names & TELEOP_NAMES) or self.names <= PARAMETERS.keys()
+        return has_our_names or basename(self.key) == basename(node)
+
 
 def beside(node: str, name: str) -> str:
     """Return the full name of another node in the same namespace."""
@@ -52,74 +58,79 @@ def names_in(sections: Iterable[Section]) -> set[str]:
     return {name for section in sections for name in section.names}
 
 
-def layers(sections: Sequence[Section], node: str) -> list[Section]:
+def taken_by(node: str, sections: Sequence[Section]) -> list[Section]:
     """Return the sections that a node takes. Each value of a later one replaces an earlier one's.
 
     Raises:
         BeatError: A file has several teleop sections, and nothing says which is meant.
     """
-    files = [list(file) for _, file in groupby(sections, lambda section: section.source)]
-    own_names, stock = [node], beside(node, STOCK_NODE)
-    other_names = [stock]
-
-    def by_name(section: Section) -> bool:
-        return section.is_for(*own_names) and not section.is_for(*other_names)
-
-    def ours(among: Iterable[Section]) -> set[str]:
-        """Return what these files set for this node. An override alone describes no robot."""
-        from_files = (section for section in among if section.source != COMMAND_LINE)
-        return names_in(s for s in from_files if s.is_for(*own_names, *other_names))
-
-    so_far: list[Section] = []
-    is_complete = {AXES[X], AXES[YAW], SCALES[X]} <= ours(sections)
-    for file in files:
-        so_far += file
-        if is_complete or file[0].source == COMMAND_LINE:
-            continue
-        others = [s for s in file if not s.is_for(*own_names, *other_names)]
-        if key := _foreign_key(others, node, ours(so_far)):
-            other_names.append(key)
-            own_names.append(beside(key, node.rpartition("/")[2]))
-
+    aliases = _aliases(node, sections)
+    own_names = _own_names(node, aliases)
     taken = []
-    for file in files:
-        mine = [section for section in file if section.is_for(*own_names, *other_names)]
-        if file[0].source != COMMAND_LINE and not all(section.is_for(node) for section in mine):
-            mine.sort(key=by_name)  # within a file, the node's own name has the last word
+    for source, file in groupby(sections, lambda section: section.source):
+        mine = [section for section in file if section.is_for(*own_names, *aliases)]
+        if source != COMMAND_LINE and not all(section.is_for(node) for section in mine):
+            # Within a file, a section under the node's own name has the last word.
+            mine.sort(key=lambda s: s.is_for(*own_names) and not s.is_for(*aliases))
         taken += mine
     return taken
 
 
-def _foreign_key(sections: Sequence[Section], node: str, known: set[str]) -> str | None:
-    """Return the key of the one teleop section among a file's sections for other nodes.
+def _own_names(node: str, aliases: Iterable[str]) -> list[str]:
+    """Return the node's own name in each alias's namespace, where a user would amend that alias."""
+    return [beside(alias, basename(node)) for alias in aliases]
+
+
+def _aliases(node: str, sections: Sequence[Section]) -> list[str]:
+    """Return the other nodes' names that this one answers to."""
+    aliases = [beside(node, STOCK_NODE)]
+
+    def is_ours(section: Section) -> bool:
+        return section.is_for(*aliases, *_own_names(node, aliases))
+
+    # An override alone describes no robot, so only the files count.
+    in_files = [section for section in sections if section.source != COMMAND_LINE]
+    if {AXES[X], AXES[YAW], SCALES[X]} <= names_in(filter(is_ours, in_files)):
+        return aliases  # the robot is fully described, so any other section is for something else
+    so_far: list[Section] = []
+    for source, file in groupby(in_files, lambda section: section.source):
+        so_far += file
+        others = [s for s in so_far if s.source == source and not is_ours(s)]
+        keys = _teleop_keys(others, node, known=names_in(filter(is_ours, so_far)))
+        if len(keys) > 1:
+            raise BeatError(
+                f"{source} has several teleop sections ({', '.join(keys):.200}) and none is for "
+                f"{node}: rename one, or start the node under that name"
+            )
+        aliases += keys
+    return aliases
+
+
+def _teleop_keys(others: Sequence[Section], node: str, known: set[str]) -> list[str]:
+    """Return the keys of those sections for other nodes that may be meant for this one.
 
     Args:
-        sections: Those sections.
+        others: One file's sections for other nodes.
         node: This node's full name.
         known: The parameters that this file and earlier ones set for this node.
     """
-    others = [section for section in sections if section.names & TELEOP_NAMES]
-    with_axes = [section for section in others if section.names.intersection(AXES)]
+    teleop = [section for section in others if section.names & TELEOP_NAMES]
+    with_axes = [section for section in teleop if section.names.intersection(AXES)]
     if not known.intersection(AXES):
-        others = with_axes or others
+        teleop = with_axes or teleop
     elif SCALES[X] in known:
-        return None
+        return []
     else:
         # A fleet shares its axes. A section with axes of its own drives something else, and one in
         # another namespace holds another robot's scales.
-        others = [s for s in others if s not in with_axes and _is_near(s, node)]
-    name = node.rpartition("/")[2]
-    amending = {beside(s.key, name) for s in others if s.key != beside(s.key, name)}
-    others = [section for section in others if section.key not in amending]
-    if len(others) > 1:
-        keys = ", ".join(sorted(section.key for section in others))
-        raise BeatError(
-            f"{sections[0].source} has several teleop sections ({keys:.200}) and none is for "
-            f"{node}: rename one, or start the node under that name"
-        )
-    return others[0].key if others else None
+        teleop = [s for s in teleop if s not in with_axes and _is_near(s, node)]
+    keys = {section.key for section in teleop}
+    # A section under this node's own name only amends the one beside it, so it is no rival to that.
+    amending = _own_names(node, (key for key in keys if basename(key) != basename(node)))
+    return sorted(keys.difference(amending))
 
 
 def _is_near(section: Section, node: str) -> bool:
-    name = section.key.rpartition("/")[2]
+    """Say whether a section is for a node in the root namespace, or in this node's."""
+    name = basename(section.key)
     return section.is_for(f"/{name}", beside(node, name))

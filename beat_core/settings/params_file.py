@@ -1,4 +1,8 @@
-"""The one reader of teleop parameter files, for the node, the launch file and `beat`."""
+"""The one reader of teleop parameter files, for the node, the launch file and `beat`.
+
+`read_sections` splits a file by node. `read_settings` then applies the sections that `layers` picks
+for one node, and says what it could not use.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from beat_core.errors import BeatError, suggestion
-from beat_core.settings.layers import EVERY_NODE, TELEOP_NAMES, Section, beside, layers, names_in
+from beat_core.settings.layers import EVERY_NODE, Section, beside, names_in, taken_by
 from beat_core.settings.parameters import (
     JOY_PARAMETERS,
     PARAMETERS,
@@ -27,7 +31,7 @@ MAX_REPORTED = 50  # unknown names, each of which costs a search for the one mea
 ROS_NAMES = ("use_sim_time", "start_type_description_service", "qos_overrides")
 _FIRST_WORDS = {name.partition(".")[0] for name in (*PARAMETERS, *JOY_PARAMETERS, *ROS_NAMES)}
 
-Keys = tuple[str, ...]
+Keys = tuple[str, ...]  # those that lead from the top of a YAML file to one value
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ def read_sections(path: str | Path) -> list[Section]:
             node, name = keys[: keys.index(MARKER)], keys[keys.index(MARKER) + 1 :]
         elif near := [key for key in keys if re.fullmatch("ros_*param.*", key.lower())]:
             raise BeatError(f"{path}: '{near[0]:.60}' must be spelled '{MARKER}'")
-        else:
+        else:  # the longest run of keys that is a node's name anywhere in the file
             at = max((n for n in range(len(keys)) if keys[:n] in ros_1_nodes), default=0)
             node, name = keys[:at], keys[at:]
         if name:
@@ -73,8 +77,8 @@ def read_settings(
         node: The node's full name.
         others: Names that the caller understands, beside the parameters and ROS's own.
     """
-    taken, understood = layers(sections, node), {*ROS_NAMES, *others}
-    settings, passed_on, notes, strangers = Settings(), {}, [], []
+    taken, understood = taken_by(node, sections), {*ROS_NAMES, *others}
+    settings, passed_on, notes, unknowns = Settings(), {}, [], []
     for section in taken:
         if not section.is_for(node):
             notes.append(f"using the section '{section.key}' of {section.source}")
@@ -87,16 +91,23 @@ def read_settings(
             elif name in JOY_PARAMETERS and section.is_for(beside(node, "joy_node")):
                 notes.append(f"leaving {name} to joy_node")
             else:
-                strangers.append((section.source, name))
+                unknowns.append((section.source, name))
         try:
             settings = settings.changed(values)
         except BeatError as error:
             raise BeatError(f"{section.source}: {error}") from None
-    warnings = [f"{source}: {unknown(name)}" for source, name in strangers[:MAX_REPORTED]]
-    if strangers[MAX_REPORTED:]:
-        warnings.append(f"{len(strangers) - MAX_REPORTED} more names are no parameters")
-    for text, is_replaced in _left_out(sections, taken, node):
-        (notes if is_replaced else warnings).append(text)
+    warnings = [f"{source}: {unknown(name)}" for source, name in unknowns[:MAX_REPORTED]]
+    if len(unknowns) > MAX_REPORTED:
+        warnings.append(f"{len(unknowns) - MAX_REPORTED} more names are no parameters")
+    used = set(taken)
+    left = [s for s in sections if s not in used and s.looks_meant_for(node)]
+    for source in dict.fromkeys(section.source for section in left):
+        unused = [section for section in left if section.source == source]
+        keys = ", ".join(section.key for section in unused)
+        # It is no cause for a warning if the same file sets the same names for this node too.
+        is_replaced = names_in(unused) <= names_in(s for s in taken if s.source == source)
+        said = notes if is_replaced else warnings
+        said.append(f"{source}: not using the values for {keys:.200}, as this node is {node}")
     return Reading(settings, passed_on, notes, warnings)
 
 
@@ -112,30 +123,14 @@ def read_robot(path: str | Path) -> Reading:
     return reading
 
 
-def _left_out(
-    sections: Sequence[Section], taken: Sequence[Section], node: str
-) -> Iterator[tuple[str, bool]]:
-    """Name the unused sections that look like ours, and say if their file sets the same for us."""
-    used = set(map(id, taken))
-    left: dict[str, list[Section]] = {}
-    for section in sections:
-        looks_like_ours = section.names & TELEOP_NAMES or section.names <= PARAMETERS.keys()
-        same_name = section.key.rpartition("/")[2] == node.rpartition("/")[2]
-        if id(section) not in used and (looks_like_ours or same_name):
-            left.setdefault(section.source, []).append(section)
-    for source, unused in left.items():
-        keys = ", ".join(section.key for section in unused)
-        is_replaced = names_in(unused) <= names_in(s for s in taken if s.source == source)
-        yield f"{source}: not using the values for {keys:.200}, as this node is {node}", is_replaced
-
-
 def _ros_1_node(keys: Keys) -> Keys:
-    """Return the keys before a known parameter. ROS 1 has no marker for where the node's end."""
+    """Return the keys before the first known parameter. ROS 1 has no marker after a node's name."""
     known = (n for n, key in enumerate(keys) if key.partition(".")[0] in _FIRST_WORDS)
     return keys[: next(known, 0)]
 
 
 def _leaves(content: object, keys: Keys, path: str | Path) -> Iterator[tuple[Keys, Any]]:
+    """Yield each value of nested mappings, with its keys."""
     if len(keys) > MAX_DEPTH:
         raise BeatError(f"{path} is nested over {MAX_DEPTH} deep")
     if isinstance(content, dict):

@@ -41,6 +41,7 @@ def parse_yaml(text: str, source: str) -> object:
 
     @functools.cache
     def size(node: yaml.Node) -> int:
+        """Count the names and values without expanding the aliases, which could take for ever."""
         if isinstance(node, yaml.MappingNode):
             return 1 + sum(size(key) + size(value) for key, value in node.value)
         return 1 + sum(map(size, node.value)) if isinstance(node, yaml.SequenceNode) else 1

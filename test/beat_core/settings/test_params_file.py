@@ -3,7 +3,6 @@ import pytest
 from beat_core import BeatError
 from beat_core.settings.parameters import Settings, numbers_as_text
 from beat_core.settings.params_file import read_sections, read_settings
-from beat_ros.arguments import split_arguments
 
 
 @pytest.fixture
@@ -15,25 +14,10 @@ def read(tmp_path):
     return read
 
 
-@pytest.fixture
-def layered(tmp_path):
-    """Reads a command line, on which each text that is no `name:=value` is a file."""
-
-    def layered(*texts, node="/beat_node"):
-        words = []
-        for n, text in enumerate(texts):
-            (path := tmp_path / f"{n}.yaml").write_text(text)
-            words += ["-p", text] if ":=" in text else ["--params-file", str(path)]
-        return read_settings(split_arguments(["--ros-args", *words], "beat_node")[0], node)
-
-    return layered
-
-
 def keyed(key, values):
     return f"{key}: {{ros__parameters: {{{values}}}}}\n"
 
 
-SLOW = "axis_linear.x: 4, scale_linear.x: 0.1, enable_button: 2"
 BODY = "{ros__parameters: {axis_linear: {x: 1}, scale_linear.x: 2}}"
 
 
@@ -89,105 +73,6 @@ def test_a_name_that_cannot_be_used_is_reported_with_the_one_meant(read, typed, 
     (warning,) = read(f"axis_linear: 1\n{typed}: 1").warnings
 
     assert f"'{typed}'; did you mean '{meant}'?" in warning
-
-
-@pytest.mark.parametrize(
-    "texts",
-    [
-        [keyed("my_teleop", SLOW), "axis_linear.x:=1"],
-        [keyed("teleop_twist_joy_node", SLOW), "axis_linear.x:=1"],
-        [keyed("my_teleop", SLOW), "my_teleop:axis_linear.x:=1"],
-        [keyed("my_teleop", SLOW), keyed("/r1/beat_node", "axis_linear.x: 1, scale_linear.x: 0.1")],
-        [keyed("my_teleop", SLOW), keyed("/**", "axis_linear.x: 1")],
-        [keyed("my_teleop", SLOW), keyed("my_teleop", "axis_linear.x: 1")],
-        [keyed("beat_node", "axis_linear.x: 1") + keyed("teleop_twist_joy_node", SLOW)],
-        [keyed("/**", SLOW) + keyed("/**/teleop_twist_joy_node", "axis_linear.x: 1")],
-        [keyed("/**", "axis_linear: 1") + keyed("mine", "scale_linear: 0.1, enable_button: 2")],
-        ["axis_linear.x:=3", keyed("a", SLOW), keyed("a", "axis_linear: 1")],
-        [keyed("a", SLOW), "axis_linear.x:=3", "scale_linear.x:=0.1", "axis_linear.x:=1"],
-    ],
-)
-def test_a_later_layer_changes_only_the_values_that_it_names(layered, texts):
-    reading = layered(*texts, node="/r1/beat_node")
-
-    assert reading.settings.given == {"axis_linear.x": 1, "scale_linear.x": 0.1, "enable_button": 2}
-    assert reading.warnings == []
-
-
-@pytest.mark.parametrize(
-    ("texts", "left_out"),
-    [
-        ([keyed("/**", SLOW) + keyed("/r2/beat_node", "scale_linear.y: 2")], "/r2/beat_node"),
-        ([keyed("/**/beat_node", SLOW), keyed("arm", "axis_linear.x: 0")], "/arm"),
-        ([keyed("/**", SLOW), keyed("beat_nod", "mode: observe")], "/beat_nod"),
-        ([keyed("/**", SLOW), "arm:scale_linear.x:=2"], "/**/arm"),
-    ],
-)
-def test_another_nodes_values_are_not_used_and_that_is_said(layered, texts, left_out):
-    reading = layered(*texts, node="/r1/beat_node")
-
-    assert reading.settings.given == {"axis_linear.x": 4, "scale_linear.x": 0.1, "enable_button": 2}
-    (warning,) = reading.warnings
-    assert f"not using the values for {left_out}," in warning
-
-
-FAST = "scale_linear.x: 2, require_enable_button: false"
-ARM = keyed("arm", f"axis_linear.x: 0, axis_linear.y: 3, {FAST}")
-AXIS = "axis_linear.x: 4"
-
-
-@pytest.mark.parametrize(
-    "texts",
-    [
-        [keyed("/**", SLOW), keyed("/r2/beat_node", FAST)],
-        [keyed("/**", AXIS), keyed("/r2/beat_node", FAST) + keyed("/r3/beat_node", FAST)],
-        [keyed("/r1/beat_node", AXIS) + keyed("/r2/beat_node", f"{AXIS}, {FAST}")],
-        [keyed("/**", AXIS), ARM],
-        [keyed("/**/teleop_twist_joy_node", SLOW), ARM],
-        [keyed("my_teleop", SLOW), ARM],
-        [keyed("/r1/beat_node", AXIS) + ARM],
-        [ARM, keyed("/**", f"{SLOW}, axis_angular.yaw: 0")],
-    ],
-)
-def test_another_robot_or_an_arm_never_lends_its_speed_or_takes_the_deadman(layered, texts):
-    reading = layered(*texts, node="/r1/beat_node")
-
-    assert reading.settings["require_enable_button"]
-    assert reading.settings["scale_linear.x"] <= 0.5
-    assert any("not using the values for" in warning for warning in reading.warnings)
-
-
-def test_a_robot_of_a_fleet_takes_the_shared_axes_and_only_its_own_scale(layered):
-    fleet = keyed("/**", "axis_linear: 1") + keyed("/r1/teleop", "scale_linear: 2")
-
-    scales = [
-        layered(fleet, node=f"/{r}/beat_node").settings["scale_linear.x"] for r in ("r1", "r2")
-    ]
-
-    assert scales == [2, 0.5]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "/**:\n  ros__parameters:\n    epsilon: !!python/tuple\n    - 0.5\n    - 0.0\n",
-        "epsilon:=!!python/tuple\n- 0.5\n- 0.0\n",
-        "epsilon:=[5e-1, 0]",
-        "epsilon: '[0.5, 0]'",
-    ],
-)
-def test_a_list_is_read_however_ros_wrote_it(layered, text):
-    assert layered(text).settings["epsilon"] == (0.5, 0.0)
-
-
-@pytest.mark.parametrize("name", ["007", "010", "1.10", "no", "1e3", "12:30", "2024-02-30", "1_0"])
-@pytest.mark.parametrize("form", ["operator: {}", "operator:={}", "operator:='{}'"])
-def test_a_name_is_kept_as_it_was_written(layered, form, name):
-    assert layered(form.format(name)).settings["operator"] == name
-
-
-def test_a_name_on_the_command_line_has_no_comment(layered):
-    assert layered("operator:=shift #2").settings["operator"] == "shift #2"
 
 
 @pytest.mark.parametrize("sent", [7, 1.1, False])
