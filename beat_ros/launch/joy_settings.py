@@ -16,9 +16,9 @@ JOY_DEFAULTS: dict[str, Value] = {
 
 
 def joy_settings(sections: Sequence[Section], node: str) -> tuple[dict[str, Value], list[str]]:
-    """Return joy_node's values, and warnings. Its one section may name any namespace."""
+    """Return joy_node's values, and warnings. If it has just one section, any namespace will do."""
     named = [section for section in sections if section.key.endswith("/joy_node")]
-    mine = [s for s in sections if s.is_for(node) or [s] == named]
+    mine = [section for section in sections if section.is_for(node) or named == [section]]
     values, warnings = dict(JOY_DEFAULTS), []
     for section in mine:
         for name, value in section.values.items():

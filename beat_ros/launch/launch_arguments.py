@@ -8,7 +8,6 @@ What is passed to one include stays among the parent's names, and a later includ
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from beat_core.errors import BeatError, suggestion
@@ -27,13 +26,13 @@ class Argument(NamedTuple):
 
     default: str
     description: str
-    inherited: bool = True
+    inherited: bool = True  # False for a name that a parent may use for something else
 
 
 Arguments = Mapping[str, Argument]
 
 
-def chosen(
+def argument_values(
     arguments: Arguments, visible: Mapping[str, str], passed: Collection[str], *, included: bool
 ) -> tuple[dict[str, str], list[str]]:
     """Return every argument's value, with any parameters of beat_node, and warnings.
@@ -47,36 +46,42 @@ def chosen(
     Raises:
         BeatError: The command line has a name that means nothing here.
     """
-    known, warnings = {*arguments, *PARAMETERS}, []
-    for name in sorted(set(passed) - {*known, *_READ_BY_LAUNCH}):
-        warnings.append(f"there is no argument {name!r}{suggestion(name, known)}")
-        if not included:  # a parent often hands the same arguments to every file
-            raise BeatError(warnings[0])
-    taken = {*passed, *(name for name, argument in arguments.items() if argument.inherited)}
+    known = {*arguments, *PARAMETERS}
+    unknown = sorted(set(passed) - {*known, *_READ_BY_LAUNCH})
+    warnings = [f"there is no argument {name!r}{suggestion(name, known)}" for name in unknown]
+    if warnings and not included:  # a parent often hands the same arguments to every file
+        raise BeatError(warnings[0])
     given = {name: argument.default for name, argument in arguments.items()}
-    for name in sorted(known & taken & visible.keys()):
-        if name in passed or not (doubt := _doubt(name, visible, passed)):
-            given[name] = visible[name]
-        elif visible[name] != given[name]:
+    for name in sorted(known & visible.keys()):
+        value = visible[name]
+        is_inherited = name in arguments and arguments[name].inherited
+        doubt = _reason_not_to_inherit(name, visible, passed)
+        if name in passed or (is_inherited and not doubt):
+            given[name] = value
+        elif is_inherited and value != given[name]:
             warnings.append(
-                f"{name}:={visible[name]} is not used, since {doubt}; "
+                f"{name}:={value} is not used, since {doubt}; "
                 "if it is meant for this include, pass it here"
             )
-    for name in sorted((PARAMETERS.keys() - taken) & visible.keys()):
-        with suppress(BeatError):  # a value that we would refuse was not meant for us
-            if PARAMETERS[name].checked(visible[name]) != "":
-                warnings.append(
-                    f"the including file's {name}:={visible[name]} is not used; "
-                    "if it is meant for beat_node, pass it in the include"
-                )
+        elif not is_inherited and _would_set_a_parameter(name, value):
+            warnings.append(
+                f"the including file's {name}:={value} is not used; "
+                "if it is meant for beat_node, pass it in the include"
+            )
     given[PUSHED] = visible.get(PUSHED) or ""
     if f"/{given['namespace'].rstrip('/')}/" in f"{given[PUSHED]}/":
         given["namespace"] = given[PUSHED]  # the parent has applied it already
     return given, warnings
 
 
-def _doubt(name: str, visible: Mapping[str, str], passed: Collection[str]) -> str:
-    """Say why a value that was not passed should not be inherited, or return ""."""
+def _reason_not_to_inherit(name: str, visible: Mapping[str, str], passed: Collection[str]) -> str:
     if visible.get(LEFT_BEHIND + name) == visible[name]:
         return "it was passed to an earlier include"
     return "joy_config is passed" if name == "config_filepath" and "joy_config" in passed else ""
+
+
+def _would_set_a_parameter(name: str, value: str) -> bool:
+    try:
+        return name in PARAMETERS and PARAMETERS[name].checked(value) != ""
+    except BeatError:  # a value that we would refuse was not meant for us
+        return False

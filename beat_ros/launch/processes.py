@@ -1,4 +1,7 @@
-"""Which nodes each launch file starts, as plain data, so that it needs no `launch` to be used."""
+"""Each launch file's arguments, and the nodes that it starts for given values of them.
+
+They are plain data, so that the demo can start the same nodes where `launch` is not installed.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import yaml
@@ -23,7 +26,6 @@ from beat_ros.isolation import SIM_NAMESPACE
 from beat_ros.launch.joy_settings import JOY_DEFAULTS, joy_settings
 from beat_ros.launch.launch_arguments import PUSHED, Argument, Arguments
 
-PACKAGE = "beat_teleop"
 # SDL numbers a pad's buttons in another way wherever it may open the raw device, as root may. The
 # presets are written for the kernel's numbers.
 KERNEL_LAYOUT = {"SDL_JOYSTICK_HIDAPI": "0"}
@@ -77,26 +79,29 @@ SIM_ROBOT: Arguments = {
 
 @dataclass(frozen=True)
 class Process:
-    """One node to start. The launch ends when a vital one does."""
+    """One node to start.
+
+    Attributes:
+        executable: Also the node's name.
+        namespace: Empty for whichever the including file has pushed.
+        parameters: These override the files.
+        files: Parameter files.
+        remaps: The new name of each topic.
+        arguments: For the program itself, not for ROS.
+        environment: Variables to add.
+        vital: Whether the launch ends when this does, even where another file includes ours.
+        warnings: What the user is told as it starts.
+    """
 
     executable: str
     namespace: str
     parameters: dict[str, Any] = field(default_factory=dict)
     files: tuple[str, ...] = ()
     remaps: dict[str, str] = field(default_factory=dict)
-    package: str = PACKAGE
     arguments: tuple[str, ...] = ()
-    vital: bool = True
     environment: dict[str, str] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
-
-    @property
-    def missing(self) -> str:
-        """What to say if the executable is not installed."""
-        fix = f"sudo apt install ros-{os.environ.get('ROS_DISTRO', '$ROS_DISTRO')}-{self.package}"
-        if self.package == PACKAGE:
-            fix = "build it with colcon, and source the workspace"
-        return f"{self.executable} of the package {self.package} is not installed: {fix}"
+    vital: bool = True
+    warnings: Sequence[str] = ()
 
     def command(self) -> list[str]:
         """Return the command line that starts one of our nodes without `ros2 launch`."""
@@ -117,41 +122,20 @@ def defaults(arguments: Arguments) -> dict[str, str]:
 
 
 def teleop(given: Mapping[str, str]) -> list[Process]:
-    """Plan `teleop.launch.py`."""
-    file, namespace = given["config_filepath"] or _preset(given["joy_config"]), given["namespace"]
-    file = str(at_home(file).absolute())
+    """Return the nodes of `teleop.launch.py`."""
+    file = str(at_home(given["config_filepath"] or _preset(given["joy_config"])).absolute())
     sections = read_sections(file)
-    pushed = "" if namespace.startswith("/") else given.get(PUSHED, "")
-    prefix = "".join(f"/{part}" for part in f"{pushed}/{namespace}".split("/") if part)
-    values = _parameters(given, sections, f"{prefix}/beat_node")
+    values = _parameters(given, sections, _full_name(given, "beat_node"))
     if given["use_sim_time"]:
         values["use_sim_time"] = _flag(given, "use_sim_time")
     remaps = {"cmd_vel": given["joy_vel"], "odom": given["odom_topic"]}
-    plan = [Process("beat_node", namespace, values, (file,), remaps, vital=False)]
-    if _flag(given, "joy_node"):
-        joy, warnings = joy_settings(sections, f"{prefix}/joy_node")
-        if given["joy_dev"]:
-            if not given["joy_dev"].isdecimal():
-                raise BeatError(f"joy_dev must be a number such as 0, not '{given['joy_dev']}'")
-            joy["device_id"] = int(given["joy_dev"])
-        layout = {} if given["config_filepath"] else KERNEL_LAYOUT
-        plan.append(
-            Process(
-                "joy_node",
-                namespace,
-                joy,
-                package="joy",
-                vital=False,
-                environment=layout,
-                warnings=tuple(warnings),
-            )
-        )
-    return plan
+    node = Process("beat_node", given["namespace"], values, (file,), remaps, vital=False)
+    return [node, _joy_node(given, sections)] if _flag(given, "joy_node") else [node]
 
 
 def game(given: Mapping[str, str]) -> list[Process]:
-    """Plan `game.launch.py` and the demo."""
-    namespace, real = _sim_namespace(given), _is_real(given)
+    """Return the nodes of `game.launch.py` and of the demo."""
+    namespace, real = _sim_namespace(given), given["joystick"] == "real"
     shared = {name: given[name] for name in ("map", "seed")}
     node = {"model": "game", "user": given["user"], **shared, **_parameters(given)}
     if given["selector"] == "oracle":
@@ -162,35 +146,55 @@ def game(given: Mapping[str, str]) -> list[Process]:
     return [
         Process("beat_node", namespace, node),
         Process("game_node", namespace, world),
-        *_around(given, player, "game.rviz"),
+        *_joystick_and_rviz(given, player, "game.rviz"),
     ]
 
 
 def sim_robot(given: Mapping[str, str]) -> list[Process]:
-    """Plan `sim_robot.launch.py`."""
+    """Return the nodes of `sim_robot.launch.py`."""
     namespace, shared = _sim_namespace(given), {name: given[name] for name in ("site", "seed")}
     node = {"use_sim_time": given["speedup"] not in ("1", "1.0"), **_parameters(given)}
     world = {"bumper": given["bumper"], "speedup": given["speedup"], **shared}
     player = {"drives": "robot", "skill": skill_share(given["skill"]), **shared}
+    file = str(shipped("sim_robot.yaml"))
     return [
-        Process(
-            "beat_node", namespace, node, (str(shipped("sim_robot.yaml")),), {"/clock": "clock"}
-        ),
+        Process("beat_node", namespace, node, (file,), {"/clock": "clock"}),
         Process("sim_robot", namespace, world),
-        *_around(given, player, "sim_robot.rviz"),
+        *_joystick_and_rviz(given, player, "sim_robot.rviz"),
     ]
 
 
-def _around(given: Mapping[str, str], player: dict[str, Any], view: str) -> list[Process]:
+def _joy_node(given: Mapping[str, str], sections: Sequence[Section]) -> Process:
+    values, warnings = joy_settings(sections, _full_name(given, "joy_node"))
+    if device := given["joy_dev"]:
+        if not device.isdecimal():
+            raise BeatError(f"joy_dev must be a number such as 0, not '{device}'")
+        values["device_id"] = int(device)
+    layout = {} if given["config_filepath"] else KERNEL_LAYOUT
+    return Process(
+        "joy_node", given["namespace"], values, environment=layout, vital=False, warnings=warnings
+    )
+
+
+def _joystick_and_rviz(
+    given: Mapping[str, str], player: dict[str, Any], view: str
+) -> list[Process]:
     """Return a simulation's joystick, and RViz if it is wanted."""
     namespace = given["namespace"]
-    plan = [Process("sim_joystick", namespace, player)]
-    if _is_real(given):
-        plan = [Process("joy_node", namespace, dict(JOY_DEFAULTS), package="joy")]
+    if given["joystick"] == "sim":
+        nodes = [Process("sim_joystick", namespace, player)]
+    elif given["joystick"] == "real":
+        nodes = [Process("joy_node", namespace, dict(JOY_DEFAULTS))]
+    else:
+        raise BeatError(f"joystick must be sim or real, not '{given['joystick']}'")
     if _flag(given, "rviz"):
-        config = ("-d", str(shipped(view)))
-        plan.append(Process("rviz2", namespace, package="rviz2", arguments=config, vital=False))
-    return plan
+        nodes.append(Process("rviz2", namespace, arguments=("-d", str(shipped(view))), vital=False))
+    return nodes
+
+
+def _full_name(given: Mapping[str, str], node: str) -> str:
+    """Return the name that a node will have. An absolute namespace replaces a pushed one."""
+    return str(PurePosixPath("/", given.get(PUSHED, ""), given["namespace"], node))
 
 
 def _preset(name: str) -> Path:
@@ -218,12 +222,6 @@ def _flag(given: Mapping[str, str], name: str) -> bool:
     if given[name].lower() not in ("true", "false", "1", "0"):
         raise BeatError(f"{name} must be true or false, not '{given[name]}'")
     return given[name].lower() in ("true", "1")
-
-
-def _is_real(given: Mapping[str, str]) -> bool:
-    if given["joystick"] not in ("sim", "real"):
-        raise BeatError(f"joystick must be sim or real, not '{given['joystick']}'")
-    return given["joystick"] == "real"
 
 
 def _sim_namespace(given: Mapping[str, str]) -> str:

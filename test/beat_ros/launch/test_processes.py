@@ -5,7 +5,7 @@ import pytest
 from beat_core import BeatError
 from beat_core.settings.params_file import read_robot
 from beat_ros.launch import processes
-from beat_ros.launch.launch_arguments import chosen
+from beat_ros.launch.launch_arguments import argument_values
 
 
 def teleop(**given):
@@ -56,7 +56,7 @@ def test_joy_node_gets_its_values_from_a_ros_1_file(params, text):
 
     joy = teleop(config_filepath=str(params))[1]
 
-    assert (joy.parameters["deadzone"], joy.warnings) == (0.1, ())
+    assert (joy.parameters["deadzone"], joy.warnings) == (0.1, [])
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_what_joy_node_does_not_get_is_said(params, text, said):
 
 def test_any_parameter_of_beat_node_is_an_argument():
     typed = {"mode": "observe", "operator": "007", "data_dir": "d", "expo": "1", "prior": "[]"}
-    given, warnings = chosen(processes.TELEOP, typed, typed, included=False)
+    given, warnings = argument_values(processes.TELEOP, typed, typed, included=False)
 
     assert processes.teleop(given)[0].parameters == {**typed, "expo": 1.0}
     assert warnings == []
@@ -87,14 +87,14 @@ def test_an_unknown_argument_is_refused_when_typed_and_warned_of_in_an_include()
     typed = {"mdoe": "observe", "launch-prefix": "nice"}
 
     with pytest.raises(BeatError, match="no argument 'mdoe'; did you mean 'mode'"):
-        chosen(processes.TELEOP, typed, typed, included=False)
-    assert len(chosen(processes.TELEOP, typed, typed, included=True)[1]) == 1
+        argument_values(processes.TELEOP, typed, typed, included=False)
+    assert len(argument_values(processes.TELEOP, typed, typed, included=True)[1]) == 1
 
 
 def test_a_parents_own_arguments_do_not_set_our_parameters():
     parents = {"mode": "mapping", "data_dir": "/maps", "use_sim_time": "true", "world": "depot"}
 
-    given, (warning,) = chosen(processes.TELEOP, parents, [], included=True)
+    given, (warning,) = argument_values(processes.TELEOP, parents, [], included=True)
 
     assert processes.teleop(given)[0].parameters == {"use_sim_time": True}
     assert "data_dir:=/maps is not used" in warning
@@ -103,7 +103,7 @@ def test_a_parents_own_arguments_do_not_set_our_parameters():
 def test_a_passed_preset_beats_an_inherited_file(params):
     visible = {"config_filepath": str(params), "joy_config": "xbox"}
 
-    given, (warning,) = chosen(processes.TELEOP, visible, ["joy_config"], included=True)
+    given, (warning,) = argument_values(processes.TELEOP, visible, ["joy_config"], included=True)
 
     assert processes.teleop(given)[0].files[0].endswith("xbox.config.yaml")
     assert f"config_filepath:={params} is not used" in warning
@@ -112,7 +112,7 @@ def test_a_passed_preset_beats_an_inherited_file(params):
 def test_a_simulation_does_not_take_its_parents_namespace_or_map():
     parents = {"namespace": "r1", "ros_namespace": "/r1", "map": "office.yaml"}
 
-    given, _ = chosen(processes.GAME, parents, [], included=True)
+    given, _ = argument_values(processes.GAME, parents, [], included=True)
 
     assert {(p.namespace, p.parameters["map"]) for p in processes.game(given)} == {
         ("/beat_sim", "default")
@@ -132,7 +132,7 @@ def test_a_simulation_does_not_take_its_parents_namespace_or_map():
 def test_a_namespace_that_the_parent_has_pushed_is_not_added_again(pushed, namespace, ours):
     parents = {"namespace": namespace, "ros_namespace": pushed}
 
-    given, _ = chosen(processes.TELEOP, parents, [], included=True)
+    given, _ = argument_values(processes.TELEOP, parents, [], included=True)
 
     assert {process.namespace for process in processes.teleop(given)} == {ours}
 
@@ -173,10 +173,10 @@ def test_a_bad_argument_names_its_fault(given, cause):
 
 
 @pytest.mark.parametrize(
-    ("plan", "arguments"),
+    ("start", "arguments"),
     [(processes.game, processes.GAME), (processes.sim_robot, processes.SIM_ROBOT)],
 )
-def test_simulations_keep_to_a_namespace(plan, arguments):
-    assert {process.namespace for process in plan(processes.defaults(arguments))} == {"/beat_sim"}
+def test_simulations_keep_to_a_namespace(start, arguments):
+    assert {process.namespace for process in start(processes.defaults(arguments))} == {"/beat_sim"}
     with pytest.raises(BeatError, match="needs a namespace"):
-        plan({**processes.defaults(arguments), "namespace": "/"})
+        start({**processes.defaults(arguments), "namespace": "/"})
