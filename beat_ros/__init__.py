@@ -1,4 +1,8 @@
-"""The ROS 2 nodes. A callback converts a message, calls the core and publishes."""
+"""The ROS 2 nodes. A callback converts a message, calls the core and publishes.
+
+Start with `node`, which is `beat_node`. `sim` has the simulators' nodes, and `launch` the logic of
+the launch files. The modules here are what all the nodes share, and `base` puts them together.
+"""
 
 import os
 

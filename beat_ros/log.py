@@ -1,4 +1,7 @@
-"""A node's log, written from a thread of its own."""
+"""A node's log, written from a thread of its own.
+
+The standard `QueueListener` would not do, since it can only be flushed by waiting without a limit.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,6 @@ import queue
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from beat_ros.background import in_background
@@ -35,7 +37,7 @@ class Log:
 
     def info(self, text: str) -> None:
         """Log a line."""
-        self._put(self._write_info, text)
+        self._put(lambda: self._logger.info(printable(text)))
 
     def warn(self, text: str) -> None:
         """Log a warning, but not the same one over and over."""
@@ -44,7 +46,7 @@ class Log:
             if len(self._warned) > MOST_LINES:
                 self._warned.clear()
             self._warned[text] = now
-            self._put(self._write_warning, text)
+            self._put(lambda: self._logger.warning(printable(text)))
 
     def flush(self) -> None:
         """Give the lines so far a moment to be written. This alone waits."""
@@ -52,15 +54,10 @@ class Log:
         self._calls.put(written.set)
         written.wait(DRAIN_WAIT)
 
-    def _put(self, write: Callable[[str], object], text: str) -> None:
+    def _put(self, write: Callable[[], object]) -> None:
+        """Queue a whole call, since rclpy allows each line of code only one severity."""
         if self._calls.qsize() < MOST_LINES:
-            self._calls.put(partial(write, printable(text)))
-
-    def _write_info(self, text: str) -> None:
-        self._logger.info(text)  # rclpy allows each line of code only one severity
-
-    def _write_warning(self, text: str) -> None:
-        self._logger.warning(text)
+            self._calls.put(write)
 
     def _work(self) -> None:
         while True:
