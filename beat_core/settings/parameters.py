@@ -71,7 +71,9 @@ PARAMETERS = STOCK | table(
     ),
     Parameter("min_sensitivity", 0.05, "A floor for the sensitivity.", LOWEST_SENSITIVITY, 1.0),
     Parameter("selector", "default", "The rule that chooses the level.", choices=SELECTORS),
-    Parameter("period", 1, "BEAT's k: steps between choices. A robot's step is 1 s.", 1, 10_000),
+    Parameter(
+        "period", 1, "BEAT's k: game steps, or a robot's seconds, between choices.", 1, 10_000
+    ),
     Parameter(
         "epsilon",
         PUBLISHED_EPSILON,

@@ -70,7 +70,7 @@ class BeatNode(BaseNode):
         self.create_service(Trigger, "~/reset", self._on_reset)
         self.journal.info("; ".join([self._link.describe(), *reading.notes]))
         for warning in reading.warnings:
-            self._outputs.warn(warning)
+            self.journal.warn(warning)
 
     def halt(self) -> None:
         """Stop the robot, and keep it still until the stick has been centred."""
@@ -130,7 +130,7 @@ class BeatNode(BaseNode):
             return SetParametersResult(successful=False, reason=printable(str(error)))
         sent = {p.name: p.value for p in parameters if p.name in PARAMETERS}
         for warning in numbers_as_text(sent):
-            self._outputs.warn(warning)
+            self.journal.warn(warning)
         return SetParametersResult(successful=True)
 
     def _on_reset(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:

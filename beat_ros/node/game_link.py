@@ -43,7 +43,7 @@ class GameLink:
     def __init__(
         self, node: BaseNode, outputs: Outputs, settings: Settings, values: Mapping[str, Value]
     ) -> None:
-        self._outputs, self._values = outputs, values
+        self._outputs, self._values, self._warn = outputs, values, node.journal.warn
         self._field = load_field(values["map"])
         self._game = SolvedGame(Board(self._field), values["user"])
         self._rng = np.random.default_rng(values["seed"])
@@ -78,9 +78,7 @@ class GameLink:
 
     def _use(self, settings: Settings) -> None:
         self.settings = settings
-        self._pad = Pad(
-            settings if settings.mapped else settings.changed(LEFT_STICK), self._outputs.warn
-        )
+        self._pad = Pad(settings if settings.mapped else settings.changed(LEFT_STICK), self._warn)
 
     def _method(self, settings: Settings) -> Method:
         if settings["model"] != GAME or settings["mode"] == "train":
@@ -97,7 +95,7 @@ class GameLink:
     def _on_odom(self, message: Odometry) -> None:
         frame = game_messages.frame_of(message, self._field)
         if frame is None:
-            self._outputs.warn("ignoring odometry that is not from game_node on this map")
+            self._warn("ignoring odometry that is not from game_node on this map")
             return
         if self._pilot.see(frame):
             self._publish()

@@ -115,7 +115,7 @@ class Outputs:
         """Publish the node's state on /diagnostics, and log each problem when it appears."""
         for problem in problems:
             if problem not in self._problems:
-                self.warn(problem)
+                self._node.journal.warn(problem)
         self._problems, problems = problems, [*problems, *unlogged]
         posterior = json.dumps(dict(zip(belief.types, belief.probability, strict=True)))
         status = DiagnosticStatus(
@@ -131,10 +131,6 @@ class Outputs:
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._now()
         self._diagnostics.publish(message)
-
-    def warn(self, text: str) -> None:
-        """Log a warning, but not the same one over and over."""
-        self._node.journal.warn(text)
 
     def _now(self) -> Any:  # noqa: ANN401
         return self._node.get_clock().now().to_msg()

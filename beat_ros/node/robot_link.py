@@ -38,8 +38,8 @@ class RobotLink:
         self._store = StoreLink(node.journal)
         self._learning = LearningPath(settings, read_at_start(settings, self._store))
         self._overrides = self._learning.adapter.observer.overrides
-        self._pad = Pad(settings, outputs.warn)
-        self._path = CommandPath(settings, self._learning.level, ADVICE, outputs.warn)
+        self._pad = Pad(settings, node.journal.warn)
+        self._path = CommandPath(settings, self._learning.level, ADVICE, node.journal.warn)
         self.files = Loader(self._learning, self._store)
         self._clock = node.get_clock()
         self._shown = settings
@@ -54,7 +54,7 @@ class RobotLink:
         node.quiet_subscription(Bool, "collision", self._on_collision, SENSOR)
         self._timer = node.every(TICK, self._on_tick)
         for problem in filter(None, [*settings.warnings(), self.files.problem()]):
-            outputs.warn(problem)
+            node.journal.warn(problem)
 
     @property
     def settings(self) -> Settings:
@@ -160,7 +160,7 @@ class RobotLink:
                 self._optional.rumble(0.3 if news.current > news.previous else 0.8)
             elif isinstance(news, Fault):
                 holds = f"driving on at {self._learning.level:g} until ~/reset"
-                self._outputs.warn(f"adaptation failed ({news.cause}); {holds}")
+                self._node.journal.warn(f"adaptation failed ({news.cause}); {holds}")
             else:
                 self._store.save(news)
 

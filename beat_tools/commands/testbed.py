@@ -16,8 +16,8 @@ from beat_core.sim.skill import skill_share
 from beat_tools.commands import columns, output_file, show, warn
 from beat_tools.commands.drives import robot_settings
 from beat_tools.experiments import stories
-from beat_tools.experiments.testbed import CASES, METHODS, Outcome, Score, Trial, Yardstick, ratio
-from beat_tools.jobs import Progress, progress_bar, run_jobs
+from beat_tools.experiments.testbed import CASES, METHODS, Outcome, Trial, Yardstick, named, ratio
+from beat_tools.jobs import Job, Progress, progress_bar, run_jobs
 from beat_tools.logs.csv_log import write_csv
 from beat_tools.replay import model_for, settings_for
 
@@ -38,21 +38,17 @@ def robot(arguments: Namespace) -> None:
             raise BeatError(
                 f"no case or story is named {given!r}{suggestion(given, [*CASES, *STORIES])}"
             )
-    if arguments.params:
-        settings = robot_settings(arguments.params)
-    else:
-        settings = settings_for(
-            Model.load(arguments.model).limits if arguments.model else CASES[name].limits
-        )
-    model, case = model_for(settings, arguments.model), replace(CASES[name], limits=settings.limits)
-    trial = Trial(case, arguments.seed, arguments.operators, seconds=60.0 * arguments.minutes)
+    limits = Model.load(arguments.model).limits if arguments.model else CASES[name].limits
+    settings = robot_settings(arguments.params) if arguments.params else settings_for(limits)
+    case, model = replace(CASES[name], limits=settings.limits), model_for(settings, arguments.model)
+    trial = Trial(case, model, arguments.seed, arguments.operators, seconds=60 * arguments.minutes)
     with progress_bar("simulating") as progress:
         if story == "hand-over":
-            result, lines = _hand_over(trial, model)
+            result, lines = _hand_over(trial)
         elif story == "improving":
-            result, lines = _improving(trial, model)
+            result, lines = _improving(trial)
         else:
-            result, lines = _compare(trial, model, story, arguments.jobs, progress)
+            result, lines = _compare(trial, story, arguments.jobs, progress)
     title = f"Simulated: {trial.operators} unseen operators, case {arguments.case}, {case.limits}."
     show(arguments, result, [title, *lines])
 
@@ -72,20 +68,18 @@ def drive(arguments: Namespace) -> None:
     print(f"Wrote {output}: a simulated operator on a robot with limits of {limits}.")
 
 
-def _outcome(trial: Trial, model: Model, method: str) -> Outcome:
+def _outcome(trial: Trial, method: str) -> Outcome:
     if method == "returning":
-        return stories.returning(trial, model)
+        return stories.returning(trial)
     if method == "lifelong":
-        model, method = stories.lifelong(trial, model), "adapter"
-    return trial.under(trial.rule(method, model))
+        return stories.lifelong(trial)
+    return trial.under(trial.rule(method))
 
 
-def _compare(trial: Trial, model: Model, story: str, jobs: int, progress: Progress) -> Result:
+def _compare(trial: Trial, story: str, jobs: int, progress: Progress) -> Result:
     methods = (story, "adapter") if story else METHODS
-    work = [
-        *((_outcome, trial, model, m) for m in methods),
-        *((trial.at_every_level, n) for n in (1, 2)),
-    ]
+    work: list[Job] = [(_outcome, trial, method) for method in methods]
+    work += [(trial.at_every_level, which) for which in (1, 2)]
     *outcomes, picking, scored = run_jobs(work, jobs, progress)
     yardstick = Yardstick(picking, scored)
     rows = dict(zip(methods, outcomes, strict=True)) | {
@@ -93,8 +87,8 @@ def _compare(trial: Trial, model: Model, story: str, jobs: int, progress: Progre
         "best single level": yardstick.single,
         "own best level": yardstick.own,
     }
-    scores = {method: _figures(yardstick.score(outcome)) for method, outcome in rows.items()}
-    chance = yardstick.score(yardstick.chance).harmed.mean
+    scores = {method: yardstick.score(outcome) for method, outcome in rows.items()}
+    chance = yardstick.score(yardstick.chance)["harmed"]
     result = {**scores[methods[0]], "harmed_by_chance": chance, "methods": scores}
     header = ["", "loss", "gap closed", "harmed", "above 1.0", "collisions/km", "switches/min"]
     lines = [
@@ -103,24 +97,14 @@ def _compare(trial: Trial, model: Model, story: str, jobs: int, progress: Progre
     ]
     if story:
         saved = stories.saving(outcomes[0].loss, outcomes[1].loss)
-        result |= {"saved": saved.mean, "saved_se": saved.se}
+        result |= named("saved", saved)
         lines.append(f"Against the starter alone, {story} lowers the loss by {saved:.2%}.")
         left = outcomes[1].loss - yardstick.own.loss
         if left.mean() > 2 * Estimate.of(left).se:
             closed = ratio(outcomes[1].loss - outcomes[0].loss, left)
-            result |= {"rest_closed": closed.mean, "rest_closed_se": closed.se}
+            result |= named("rest_closed", closed)
             lines.append(f"That is {closed:.0%} of what the starter leaves.")
     return result, lines
-
-
-def _figures(score: Score) -> dict[str, float | None]:
-    figures: dict[str, float | None] = {}
-    for name, value in vars(score).items():
-        if isinstance(value, float):
-            figures[name] = value
-        else:
-            figures[name], figures[f"{name}_se"] = value or (None, None)
-    return figures
 
 
 def _cells(figures: dict[str, Any]) -> list[str]:
@@ -132,27 +116,24 @@ def _cells(figures: dict[str, Any]) -> list[str]:
     return [*estimates, f"{figures['collisions_per_km']:.1f}", f"{figures['switches_per_min']:.2f}"]
 
 
-def _hand_over(trial: Trial, model: Model) -> Result:
-    seconds = np.minimum(stories.hand_over(trial, model), trial.seconds)
+def _hand_over(trial: Trial) -> Result:
+    seconds = np.minimum(stories.hand_over(trial), trial.seconds)
     if not len(seconds):
         return {"hand_overs": 0}, ["The expert's level always suited the novice too."]
     median, most = np.percentile(seconds, [50, 90]).tolist()
     line = (
-        f"In {len(seconds)} hand-overs from expert to novice that began over a step off, "
-        "the level came "
-        f"within one step of the novice's best in a median {median:.0f} s (90%: {most:.0f} s)."
+        f"In {len(seconds)} hand-overs from expert to novice that began over a step off, the level "
+        f"came within one step of the novice's best in a median {median:.0f} s (90%: {most:.0f} s)."
     )
     return {"hand_overs": len(seconds), "median_seconds": median}, [line]
 
 
-def _improving(trial: Trial, model: Model) -> Result:
-    adapted, fixed = stories.improving(trial, model)
-    single, own = (
-        stories.saving(adapted, b) for b in (fixed[fixed.mean(axis=1).argmin()], fixed.min(axis=0))
-    )
+def _improving(trial: Trial) -> Result:
+    adapted, fixed = stories.improving(trial)
+    single = stories.saving(adapted, fixed[fixed.mean(axis=1).argmin()])
+    own = stories.saving(adapted, fixed.min(axis=0))
     line = (
-        f"Novices who become experts in an hour lose {single:.1%} less than at the best "
-        "single level, "
-        f"and {own:.1%} less than each at the single level that served them best."
+        f"Novices who become experts in an hour lose {single:.1%} less than at the best single "
+        f"level, and {own:.1%} less than each at the single level that served them best."
     )
-    return {"saved": single.mean, "saved_se": single.se, "saved_against_own": own.mean}, [line]
+    return {**named("saved", single), "saved_against_own": own.mean}, [line]

@@ -9,10 +9,8 @@ import numpy as np
 from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
 from beat_core.robot import tuning
-from beat_core.robot.decision import Decision
-from beat_core.robot.model import Model, loss_per_10_m
+from beat_core.robot.model import loss_per_10_m
 from beat_core.robot.profile import Profile
-from beat_core.settings.parameters import Settings
 from beat_core.sim.drive import EveryLevel, Rule
 from beat_core.sim.people import People
 from beat_core.store.records import Drive, drive_id
@@ -24,24 +22,24 @@ AWAY = 86_400.0  # seconds between a returning operator's drives
 EXPERTS, NOVICES = (0.8, 1.0), (0.0, 0.2)
 ONE_STEP = 1.27  # the ratio between neighbouring main levels, and a little
 HOUR_IN_PARTS = 12
-ARRIVE_TOGETHER = 10  # operators between rounds of learning
+GROUPS, ARRIVE_TOGETHER = 10, 10  # rounds of learning, and the operators who drive before each
 
 
-def returning(trial: Trial, model: Model) -> Outcome:
+def returning(trial: Trial) -> Outcome:
     """Score the operators' second drives, a day later, begun from their profiles."""
-    first, one = Decision(model, Settings(), trial.lanes), Decision(model, Settings())
+    first, second = trial.adapter(), trial.adapter()
+    one = replace(trial, operators=1, drives=1).adapter()
     trial.start(3).run(first, trial.seconds)
     beliefs, levels = [], []
     for lane in range(trial.lanes):
         Profile.of(first, lane).restore(one, AWAY)
         beliefs.append(one.belief[0])
         levels.append(one.current[0])
-    second = Decision(model, Settings(), trial.lanes)
     second.resume(np.array(beliefs), np.array(levels))
     return trial.under(second)
 
 
-def hand_over(trial: Trial, model: Model) -> Floats:
+def hand_over(trial: Trial) -> Floats:
     """Return the seconds until the level is within one step of a novice's best, after an expert.
 
     Only hand-overs at which the level is further off than that are counted.
@@ -50,7 +48,7 @@ def hand_over(trial: Trial, model: Model) -> Floats:
         replace(trial, case=replace(trial.case, skill=s)) for s in (EXPERTS, NOVICES)
     )
     best = np.take(MAIN_LEVELS, novices.at_every_level(1).loss.argmin(axis=0))
-    decision = Decision(model, Settings(), trial.lanes)
+    decision = trial.adapter()
     experts.start(3).run(decision, trial.seconds)
     levels = novices.start(2).run(decision, trial.seconds).levels
     near = np.abs(np.log(levels / np.tile(best, trial.drives))) < np.log(ONE_STEP)
@@ -58,14 +56,14 @@ def hand_over(trial: Trial, model: Model) -> Floats:
     return np.asarray(seconds[~near[0]])
 
 
-def improving(trial: Trial, model: Model) -> tuple[Floats, Floats]:
+def improving(trial: Trial) -> tuple[Floats, Floats]:
     """Let novices become experts over an hour.
 
     Returns:
         Each one's loss with the adapter, shape (P,), and at each main level, shape (5, P).
     """
     trial = replace(trial, case=replace(trial.case, skill=NOVICES), drives=1)
-    people = trial.people
+    people, top_speed = trial.people, trial.case.limits.max_speed
 
     def hour(rule: Rule, copies: int) -> Floats:
         drives, sums = trial.start(2, copies), np.zeros((3, copies * trial.lanes))
@@ -73,24 +71,23 @@ def improving(trial: Trial, model: Model) -> tuple[Floats, Floats]:
             drives.operator.become(People(people.skill + practice, people.quirks).repeated(copies))
             totals = drives.run(rule, 3600 / HOUR_IN_PARTS)
             sums += [totals.seconds, totals.collisions, totals.metres]
-        return loss_per_10_m(sums[0], sums[1], sums[2], model.limits.max_speed).reshape(copies, -1)
+        return loss_per_10_m(sums[0], sums[1], sums[2], top_speed).reshape(copies, -1)
 
     fixed = hour(EveryLevel(trial.lanes, MAIN_LEVELS), len(MAIN_LEVELS))
-    return hour(Decision(model, Settings(), trial.lanes), 1)[0], fixed
+    return hour(trial.adapter(), 1)[0], fixed
 
 
-def lifelong(trial: Trial, starter: Model, operators: int = 100) -> Model:
-    """Return the model in use after other operators have each made one drive at the site."""
-    model, stored = starter, list[Drive]()
-    for group in range(operators // ARRIVE_TOGETHER):
+def lifelong(trial: Trial) -> Outcome:
+    """Score the model that is in use after other operators have each made one drive at the site."""
+    model, stored = trial.model, list[Drive]()
+    for group in range(GROUPS):
         seed = 1000 * (trial.seed + 1) + group
-        visit = replace(trial, seed=seed, operators=ARRIVE_TOGETHER, drives=1)
-        decision = Decision(model, Settings(), visit.lanes)
-        drives = visit.start(2).run(decision, trial.seconds, bumper=trial.case.bumper).counts
-        for n, counts in enumerate(drives):
+        visit = replace(trial, model=model, seed=seed, operators=ARRIVE_TOGETHER, drives=1)
+        totals = visit.start(2).run(visit.adapter(), trial.seconds, bumper=trial.case.bumper)
+        for n, counts in enumerate(totals.counts):
             stored.append(Drive(drive_id(0, f"{seed} {n}"), "", model.limits, model.levels, counts))
-        model = challenge(model, starter, stored).model or model
-    return model
+        model = challenge(model, trial.model, stored).model or model
+    return trial.under(replace(trial, model=model).adapter())
 
 
 def saving(better: Floats, worse: Floats) -> Estimate:

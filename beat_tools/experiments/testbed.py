@@ -73,22 +73,11 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Score:
-    """One method's figures. Shares are in 0..1; `gap_closed` is None where there is no gap."""
-
-    loss: Estimate
-    gap_closed: Estimate | None
-    harmed: Estimate
-    above_always_top: Estimate
-    collisions_per_km: float
-    switches_per_min: float
-
-
-@dataclass(frozen=True)
 class Trial:
-    """One population on one case."""
+    """One population on one case, and the model that is on trial."""
 
     case: Case
+    model: Model
     seed: int = 0
     operators: int = 200
     drives: int = 4
@@ -104,6 +93,10 @@ class Trial:
         """The operators, once for each of their drives."""
         rng = np.random.default_rng([self.seed, 0])
         return People.draw(self.operators, rng, self.case.skill).repeated(self.drives)
+
+    def adapter(self) -> Decision:
+        """Return the node's own rule, for every drive."""
+        return Decision(self.model, Settings(), self.lanes)
 
     def start(self, which: int, copies: int = 1, site: str | None = None) -> Drives:
         """Set up the n-th set of drives. Set 1 picks the best levels, and set 2 is scored."""
@@ -125,17 +118,17 @@ class Trial:
             self.start(3, site=self.case.before).run(rule, self.seconds, **how)
         return self.outcome(self.start(2).run(rule, self.seconds, **how)).picked(0)
 
-    def rule(self, method: str, model: Model) -> Rule:
+    def rule(self, method: str) -> Rule:
         """Return a fresh rule by its name in METHODS."""
-        rng = np.random.default_rng([self.seed, 4])
+        rng, limits = np.random.default_rng([self.seed, 4]), self.model.limits
         if method == "down on stall":
             return DownOnStall(self.lanes)
         if method == "five types":
-            training = training_counts(model.limits, rng, 300, self.seconds, MAIN_LEVELS)
-            return FiveTypes(training, model.limits.max_speed, self.lanes)
+            training = training_counts(limits, rng, 300, self.seconds, MAIN_LEVELS)
+            return FiveTypes(training, limits.max_speed, self.lanes)
         if method == "published BEAT":
-            return PublishedBeat(model, self.lanes, rng)
-        return Decision(model, Settings(), self.lanes)
+            return PublishedBeat(self.model, self.lanes, rng)
+        return self.adapter()
 
     def outcome(self, totals: Totals) -> Outcome:
         """Sum each operator's drives."""
@@ -158,17 +151,23 @@ class Yardstick:
         self.top = scored.picked(-1)
         self.chance = picking.picked(best)  # the best single level again, on other drives
 
-    def score(self, outcome: Outcome) -> Score:
-        """Compare operator by operator."""
+    def score(self, outcome: Outcome) -> dict[str, float | None]:
+        """Compare operator by operator. Shares are in 0..1, and each `_se` is a standard error."""
         gap, saved = self.single.loss - self.own.loss, self.single.loss - outcome.loss
-        return Score(
-            Estimate.of(outcome.loss),
-            ratio(saved, gap) if gap.mean() > NO_GAP * self.single.loss.mean() else None,
-            Estimate.of((outcome.loss > HARM * self.single.loss).astype(float)),
-            ratio(outcome.loss - self.top.loss, self.top.loss),
-            float(1000 * outcome.collisions.sum() / outcome.metres.sum()),
-            float(60 * outcome.switches.sum() / outcome.seconds.sum()),
-        )
+        has_gap = gap.mean() > NO_GAP * self.single.loss.mean()
+        return {
+            **named("loss", Estimate.of(outcome.loss)),
+            **named("gap_closed", ratio(saved, gap) if has_gap else None),
+            **named("harmed", Estimate.of((outcome.loss > HARM * self.single.loss).astype(float))),
+            **named("above_always_top", ratio(outcome.loss - self.top.loss, self.top.loss)),
+            "collisions_per_km": float(1000 * outcome.collisions.sum() / outcome.metres.sum()),
+            "switches_per_min": float(60 * outcome.switches.sum() / outcome.seconds.sum()),
+        }
+
+
+def named(name: str, estimate: Estimate | None) -> dict[str, float | None]:
+    """Return an estimate as `--json` gives it."""
+    return dict(zip((name, f"{name}_se"), estimate or (None, None), strict=True))
 
 
 def ratio(above: Floats, below: Floats) -> Estimate:
