@@ -4,8 +4,6 @@
 its level. Each folder's `__init__.py` says where to start reading it.
 """
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Takes the parameter files and overrides out of a node's command line."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Runs what may wait for ever on a thread that nothing waits for, not even the process's exit."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future

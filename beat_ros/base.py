@@ -1,7 +1,5 @@
 """What all four nodes share: reading parameters, starting, and ending cleanly."""
 
-from __future__ import annotations
-
 import array
 import signal
 import sys

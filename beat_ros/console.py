@@ -5,8 +5,6 @@ rcl, the middleware and Python also write by themselves. Standard output and err
 pipes that never block. Threads copy them onwards, and what does not fit in a pipe is dropped.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import time

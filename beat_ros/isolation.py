@@ -1,7 +1,5 @@
 """Keeps a simulation's ROS traffic away from real robots."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from beat_core.settings.paths import shipped

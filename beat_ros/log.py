@@ -3,8 +3,6 @@
 The standard `QueueListener` would not do, since it can only be flushed by waiting without a limit.
 """
 
-from __future__ import annotations
-
 import queue
 import threading
 import time

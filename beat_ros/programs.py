@@ -1,7 +1,5 @@
 """The nodes' entry points for pip, which say what to install when ROS is missing."""
 
-from __future__ import annotations
-
 import sys
 from functools import partial
 from importlib import import_module

@@ -1,7 +1,5 @@
 """Sorts the signals that would end or suspend a node, so that it can stop the robot first."""
 
-from __future__ import annotations
-
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The `beat` command's arguments. A subcommand's code is imported only when it runs."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

@@ -1,7 +1,5 @@
 """Says how to install a missing library, in a way that this Python allows."""
 
-from __future__ import annotations
-
 import sys
 import sysconfig
 from importlib.util import find_spec

@@ -1,7 +1,5 @@
 """Long work: on all cores or on a Dask cluster, and with a progress bar."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time

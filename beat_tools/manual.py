@@ -1,7 +1,5 @@
 """Prints the manual's parameter tables from their declarations: python -m beat_tools.manual."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 

@@ -1,7 +1,5 @@
 """Runs the node's adapter over a recorded drive."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """One drive as a self-contained web page."""
 
-from __future__ import annotations
-
 import base64
 import io
 from pathlib import Path

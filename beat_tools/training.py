@@ -1,7 +1,5 @@
 """Models from recorded drives, and starters from the simulator, on all cores."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

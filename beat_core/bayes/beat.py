@@ -1,7 +1,5 @@
 """BEAT for an interface of your own: give it one MDP per type of user, and the action sets."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

@@ -5,8 +5,6 @@ plans on the posterior mean, with a reward of beta / (1 + alpha_0) added for wha
 tried.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from beat_core.arrays import Floats

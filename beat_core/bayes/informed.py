@@ -9,8 +9,6 @@ The second term vanishes when the types agree on the best set, or when the set t
 well enough anyway, so the selector explores only when the greedy set would leave it ignorant.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

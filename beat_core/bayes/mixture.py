@@ -5,8 +5,6 @@ type's table becomes log-likelihood weights; the game and the robot share the re
 expectation maximisation, and a type exists only if it earns more likelihood than its price.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 

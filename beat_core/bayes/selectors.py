@@ -4,7 +4,7 @@
 each user has a table of their own. Ties go to the first set.
 """
 
-from __future__ import annotations
+from __future__ import annotations  # or the hints would load numpy.random as the node starts
 
 from collections.abc import Sequence
 from dataclasses import dataclass

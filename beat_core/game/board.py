@@ -1,7 +1,5 @@
 """The game's physics on one field, for a batch of B balls."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The game's state as a line of text."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from beat_core.game.settings import BALLS

@@ -1,7 +1,5 @@
 """A map of the game, and its YAML file."""
 
-from __future__ import annotations
-
 import reprlib
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """How a ball moves: a chosen heading may slip, the move may be blocked, and then it drifts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

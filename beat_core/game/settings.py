@@ -1,7 +1,5 @@
 """The game's sizes, and the parameters of the nodes that play it."""
 
-from __future__ import annotations
-
 from beat_core.settings.declaration import Parameter, table
 
 USERS = ("optimal", "astar")

@@ -1,7 +1,5 @@
 """A board solved for one kind of user: what they choose, what it costs, and how to adapt."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

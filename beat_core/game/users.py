@@ -1,7 +1,5 @@
 """The two simulated users. Each acts as if the speed lasts, and picks evenly among ties."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property

@@ -10,8 +10,6 @@
   have settled are left out until a last sweep of them all.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse import csgraph

@@ -121,12 +121,9 @@ class RobotAdapter:
 
     def advance(self, t: float) -> list[Happening]:
         """Let time pass. The other methods do this themselves."""
-        if self.observer.is_up_to_date(t):
-            return []
-        happened = list(self._learn(self.observer.advance(t, self.scale)))
-        if t < self._driven_at < math.inf:  # the clock was set back
-            self._driven_at = t
-        if t - self._driven_at > tuning.DRIVE_ENDS_AFTER:
+        observations = self.observer.advance(t, self.scale)
+        happened = list(self._learn(observations)) if observations else []
+        if tuning.DRIVE_ENDS_AFTER < abs(t - self._driven_at) < math.inf:  # or a clock set back
             happened += self.end_drive()
         return happened
 

@@ -1,7 +1,5 @@
 """The versioned, atomic array files that everything is stored in."""
 
-from __future__ import annotations
-
 import fcntl
 import io
 import math

@@ -1,5 +1,7 @@
 """The whole decision: a step of driving comes in, the belief moves, and a level is chosen."""
 
+from __future__ import annotations  # or the hints would load numpy.random as the node starts
+
 import numpy as np
 
 from beat_core.arrays import Floats, Ints, LaneFloat, LaneInt, where
@@ -11,6 +13,8 @@ from beat_core.robot import counting, tuning
 from beat_core.robot.likelihood import StepLikelihood, bounded
 from beat_core.robot.model import Model
 from beat_core.settings.parameters import Settings
+
+STEPS_A_SECOND = tuning.SECOND // tuning.STEP
 
 
 class Cautious:
@@ -48,8 +52,7 @@ class Decision(Learner):
         if name != "default":
             rng = rng or np.random.default_rng(0)
             selector = baseline(name, model.loss, self.prior, rng, epsilon=settings["epsilon"])
-        steps_a_second = tuning.SECOND // tuning.STEP
-        super().__init__(self.prior, selector, lanes, settings["period"] * steps_a_second)
+        super().__init__(self.prior, selector, lanes, settings["period"] * STEPS_A_SECOND)
         self._likelihood = StepLikelihood(
             model.counts, collisions=tuning.COLLISION_WEIGHT, style=tuning.STYLE_WEIGHT
         )
@@ -66,9 +69,12 @@ class Decision(Learner):
         return np.take(self.levels, self.current)
 
     def update(self, step: counting.Step) -> None:
-        """Take in half a second of driving."""
+        """Take in half a second of driving, and choose once a second."""
         self._update_belief(step)
-        self._choose(step)
+        self._driven = self._driven + step.driven
+        self._seen = where(step.doubted, 0.0, self._seen + step.seconds)
+        if self.step[0] % STEPS_A_SECOND:
+            self._choose()
 
     def resume(self, belief: Floats, level: LaneInt | None = None) -> None:
         """Go on from a belief, at the level with this index or else at the belief's best."""
@@ -96,10 +102,8 @@ class Decision(Learner):
         self._style = (self._style + style) * (1 - seconds / tuning.STYLE_MEMORY)
         self.observe(bounded(self._style), np.asarray(self.model.seconds_lost(step)))
 
-    def _choose(self, step: counting.Step) -> None:
+    def _choose(self) -> None:
         """Ask the selector. Whatever it says, keep to the floor, the dwell and a careful rise."""
-        self._driven = self._driven + step.driven
-        self._seen = where(step.doubted, 0.0, self._seen + step.seconds)
         self.end_episode(ended=self._driven // tuning.EPISODE > self.episode)
         level = self.current
         wish = self.select(self.state)

@@ -17,8 +17,8 @@ LATE_AFTER = 0.55
 STALE_AFTER = 1.1
 # Seconds of a stick that never changes, after which its radio may have dropped.
 FROZEN_AFTER = 8.0
-# Seconds of a silence that are worth stepping through. By then, every stall in hand is judged.
-LONGEST_GAP = 8.0
+# Ticks of a silence that are worth stepping through. By then, every stall in hand is judged.
+LONGEST_GAP = 8 * SECOND
 # Seconds idle that end a drive.
 DRIVE_ENDS_AFTER = 60.0
 

@@ -1,7 +1,5 @@
 """A parameter's one declaration, from which its checks and its documentation follow."""
 
-from __future__ import annotations
-
 import math
 import re
 import reprlib

@@ -4,8 +4,6 @@ ROS ignores a section whose key is not the node's name. A drop-in has a new name
 to aliases: teleop_twist_joy's name, and the key of a file's one teleop section for another node.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -4,8 +4,6 @@
 for one node, and says what it could not use.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -4,8 +4,6 @@ Every single value is returned as the text that was written, or None where there
 reader knows whether 007 is a number or a name.
 """
 
-from __future__ import annotations
-
 import functools
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """One loop that lets simulated operators drive under any rule for the sensitivity."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol

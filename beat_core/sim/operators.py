@@ -1,7 +1,5 @@
 """Two structurally different operator models: one trains the starters, the other tests them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from beat_core.arrays import Floats

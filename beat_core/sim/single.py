@@ -1,7 +1,5 @@
 """One simulated robot in plain coordinates, for the simulator's nodes and for sample logs."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Courses to drive: a centre line of straights and bends, with the room to spare on each side."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

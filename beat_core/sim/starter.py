@@ -1,7 +1,5 @@
 """Makes a starter model from simulated operators on mixed sites."""
 
-from __future__ import annotations
-
 import warnings
 
 import numpy as np

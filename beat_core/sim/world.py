@@ -1,7 +1,5 @@
 """Robots on their courses, with the odometry that they report. One lane is one drive."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Refines a model from drives without labels, and checks the result on drives left out."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from contextlib import suppress

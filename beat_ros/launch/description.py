@@ -1,7 +1,5 @@
 """Turns a launch file's arguments and processes into a description for ROS's `launch`."""
 
-from __future__ import annotations
-
 import inspect
 import os
 import re

@@ -1,7 +1,5 @@
 """What a parameter file gives joy_node."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from beat_core.errors import BeatError, suggestion

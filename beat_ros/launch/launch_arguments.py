@@ -5,8 +5,6 @@ An included launch file shares one set of names with its parent, so it sees the 
 What is passed to one include stays among the parent's names, and a later include must not take it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 

@@ -3,8 +3,6 @@
 They are plain data, so that the demo can start the same nodes where `launch` is not installed.
 """
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

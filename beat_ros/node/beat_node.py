@@ -1,7 +1,5 @@
 """The node that drops in for teleop_twist_joy."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Protocol

@@ -5,8 +5,6 @@ it saw as its third axis; it is obeyed only if both are current, and only once, 
 moves for each command. A person's joystick sets the heading along which the ball rolls on.
 """
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The topics that settings turn on, each made to fit whoever is at its other end."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple

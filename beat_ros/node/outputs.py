@@ -1,7 +1,5 @@
 """Everything that `beat_node` publishes, for the game and for a robot alike."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple

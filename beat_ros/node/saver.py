@@ -1,7 +1,5 @@
 """Writes to one store from a thread of its own, and tries again until the disk takes it."""
 
-from __future__ import annotations
-
 import errno
 import math
 import os

@@ -1,7 +1,5 @@
 """Finds wiring mistakes, and names the fix for each."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from difflib import SequenceMatcher

@@ -1,7 +1,5 @@
 """Runs the game's three nodes over ROS 2 on this machine, and shows the belief as it moves."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

@@ -5,8 +5,6 @@ is the move that led there, with `angular.x` 1 after a collision; and the covari
 episode's drift.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The ball game as a robot: commands in, odometry out."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """RViz markers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from geometry_msgs.msg import Point, Vector3

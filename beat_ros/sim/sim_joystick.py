@@ -1,7 +1,5 @@
 """A simulated person at a joystick, for the game or for the simulated robot."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from nav_msgs.msg import Odometry

@@ -1,7 +1,5 @@
 """A simulated robot on a course of corridors, bends and doorways."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Writes bags of the standard message types, for benchmarks and tests to read."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The `beat` command and the Python interface, on the usual input and on ten times as much."""
 
-from __future__ import annotations
-
 import sys
 import tempfile
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Three families of discounted MDPs, at any size."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import sparse
 

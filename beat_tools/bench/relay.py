@@ -1,7 +1,5 @@
 """The peer of `beat_node`: a bare rclpy relay with the same subscriptions."""
 
-from __future__ import annotations
-
 import rclpy
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry

@@ -1,7 +1,5 @@
 """`beat_node` against a bare relay, over real DDS on this machine, with the same messages."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import os

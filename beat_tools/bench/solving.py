@@ -1,7 +1,5 @@
 """The solver against quantecon's `DiscreteDP`, by whichever of its methods is fastest."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any

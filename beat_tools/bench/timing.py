@@ -1,7 +1,5 @@
 """What a benchmark reports, and how it times."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

@@ -1,7 +1,5 @@
 """One function for each subcommand. It takes the parsed arguments, does the work and prints."""
 
-from __future__ import annotations
-
 import json
 import sys
 from argparse import Namespace

@@ -1,7 +1,5 @@
 """`beat bench`."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from pkgutil import resolve_name
 

@@ -1,7 +1,5 @@
 """`beat replay`, `beat report` and `beat train`."""
 
-from __future__ import annotations
-
 import itertools
 from argparse import Namespace
 from dataclasses import replace
@@ -118,7 +116,9 @@ def train(arguments: Namespace) -> None:
         else:
             base = model_for(settings.changed({"model": ""}), arguments.model)
             plain = settings.changed({"prior": (), "selector": "default"})
-            sources = [_source(arguments, log, plain) for log in arguments.logs]
+            # A worker on a cluster has a working folder of its own.
+            paths = [str(Path(log).absolute()) for log in arguments.logs]
+            sources = [_source(arguments, path, plain) for path in paths]
             drives, warnings = training.read_drives(sources, base, arguments.jobs, progress)
             warn(*warnings)
             model, gain = refine(base, drives), training.left_out_gain(base, drives)

@@ -1,7 +1,5 @@
 """`beat demo`, `beat solve`, `beat play` and `beat paper`."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from pathlib import Path
 

@@ -3,8 +3,6 @@
 Work is cut into parts with seeds of their own, so results never depend on the number of workers.
 """
 
-from __future__ import annotations
-
 import math
 from argparse import Namespace
 from collections.abc import Callable, Sequence

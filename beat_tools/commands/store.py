@@ -1,7 +1,5 @@
 """`beat operators`, `beat merge` and `beat restore`."""
 
-from __future__ import annotations
-
 import time
 from argparse import Namespace
 from typing import Any

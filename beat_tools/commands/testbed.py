@@ -1,7 +1,5 @@
 """`beat simulate robot` and `beat simulate drive`."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from dataclasses import replace
 from typing import Any

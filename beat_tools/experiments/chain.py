@@ -4,8 +4,6 @@ In the chain, advancing pays nothing until the last state, where it pays 10. Res
 the first state and pays 2. One time in five the other action happens.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.random import Generator
 

@@ -7,8 +7,6 @@ type for each speed, each confirming itself.
 R sites learn side by side, each from its own users.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Many simulated users play the game at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple

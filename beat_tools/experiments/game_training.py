@@ -5,8 +5,6 @@ room that it needs and how often it slips), solves that MDP as Algorithm 1 does,
 the result by the losses that were really measured.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

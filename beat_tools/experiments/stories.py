@@ -1,7 +1,5 @@
 """Trials in which something changes: who drives, how well, or what the robot has learned."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

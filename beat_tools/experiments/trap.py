@@ -4,8 +4,6 @@ Two equally likely types play rounds that pay 1 or 0. Set A pays with probabilit
 type and 0.2 for the second. Set B pays with 0.6 for both, so greedy takes B and never learns.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Reads a drive from CSV, as programs, spreadsheets and people save it, and writes one."""
 
-from __future__ import annotations
-
 import csv
 import math
 import operator

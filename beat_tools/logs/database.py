@@ -4,8 +4,6 @@ SQLite reaches a table's rows through pages that it may have written long after 
 hide every row before it. The layout is that of https://www.sqlite.org/fileformat2.html.
 """
 
-from __future__ import annotations
-
 import sqlite3
 import struct
 from collections.abc import Collection, Iterator

@@ -1,7 +1,5 @@
 """A bag's messages as they are recorded, and how they are decoded."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from typing import Any

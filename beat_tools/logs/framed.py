@@ -4,8 +4,6 @@ The readers of `rosbags` and `mcap` cannot do this. They stop at damage, or skip
 without a word, and `rosbags` sorts by time, which shuffles a drive whose clock was set back.
 """
 
-from __future__ import annotations
-
 import bz2
 import io
 import mmap

@@ -1,7 +1,5 @@
 """Does with a bag's messages what the node does with live ones, on the node's own command path."""
 
-from __future__ import annotations
-
 import math
 import statistics
 from collections import deque

@@ -1,7 +1,5 @@
 """Reads a log of any kind."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from beat_core.errors import BeatError

@@ -1,7 +1,5 @@
 """Puts a log's samples on one steady clock, and keeps account of what is missing from it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from pathlib import Path

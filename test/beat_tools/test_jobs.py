@@ -45,7 +45,8 @@ def test_a_cluster_reads_the_logs_and_gives_the_same_model(
     monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", cluster.scheduler.address)
     before = tasks_done(cluster)
 
-    beat("train", *logs, "--params", params, "-o", tmp_path / "there.npz")
+    monkeypatch.chdir(tmp_path)  # which the worker is not in
+    beat("train", *(log.name for log in logs), "--params", params, "-o", "there.npz")
 
     assert tasks_done(cluster) - before == len(logs)
     with np.load(tmp_path / "here.npz") as here, np.load(tmp_path / "there.npz") as there:

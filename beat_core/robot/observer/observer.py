@@ -1,7 +1,6 @@
 """Samples one robot's latest messages at a steady rate, and gives out a step each half second."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from beat_core.robot import counting, tuning
@@ -70,30 +69,31 @@ class Observer:
         self.has_bumper |= touching
         self._builder.touch(touching and self._in_control)
 
-    def is_up_to_date(self, t: float) -> bool:
-        """Say whether `advance` would do nothing, as it would for most messages."""
-        return self._next_tick - 2 * TICK < t < self._next_tick or not math.isfinite(t)
-
-    def advance(self, t: float, sensitivity: float) -> Iterator[Observation]:
+    def advance(self, t: float, sensitivity: float) -> list[Observation]:
         """Take every sample that is due by this time."""
-        if t < self._next_tick - tuning.STALE_AFTER:  # the clock was set back
+        if self._next_tick - tuning.STALE_AFTER <= t < self._next_tick or not math.isfinite(t):
+            return []
+        observations = []
+        if t < self._next_tick:  # the clock was set back
             self.motion.forget_times()
             self.stick_at = self._next_tick = -math.inf
         if self._next_tick > -math.inf:
-            due = int((t - self._next_tick) / TICK + 1)
-            for _ in range(min(due, round(tuning.LONGEST_GAP / TICK))):
+            for _ in range(min(int((t - self._next_tick) / TICK + 1), tuning.LONGEST_GAP)):
                 if step := self._sample(self._next_tick, sensitivity):
-                    yield from self._observed(step)
+                    observations += self._observed(step)
                 self._next_tick += TICK
         if t >= self._next_tick + TICK:
             self._next_tick = t + TICK / 2  # samples fall between messages that come at 20 Hz
+        return observations
 
-    def settle(self, sensitivity: float) -> Iterator[Observation]:
+    def settle(self, sensitivity: float) -> list[Observation]:
         """Go on as if the robot stood, until any stall in hand has been judged."""
         self.stick_at = -math.inf  # the next drive, perhaps another person's, has its own stick
+        observations = []
         for _ in range(tuning.JUDGED_AFTER + tuning.SECOND):
             if step := self._builder.tick(0.0, 0.0, 0.0, sensitivity):
-                yield from self._observed(step)
+                observations += self._observed(step)
+        return observations
 
     def _sample(self, now: float, sensitivity: float) -> counting.Step | None:
         motion, overridden = self.motion, self.overrides.active
@@ -129,10 +129,10 @@ class Observer:
             self._way = (ahead, left) if left or ahead > 0 else (ahead, 1e-9)
         return push, math.copysign(math.hypot(*velocity), ahead * velocity[0] + left * velocity[1])
 
-    def _observed(self, step: counting.Step) -> Iterator[Observation]:
-        """Yield a step with its collisions, unless nothing at all happened in it."""
+    def _observed(self, step: counting.Step) -> list[Observation]:
+        """Return a step with its collisions, unless nothing at all happened in it."""
         if not (step.driven or step.sign or step.hits or step.doubted):
-            return
+            return []
         now, safe_time = self._next_tick, self._builder.safe_time
         if self.problem and self.problem not in self.problems:
             self.problems.append(self.problem)
@@ -143,4 +143,4 @@ class Observer:
         collisions = [Collision(now, "bumper hit")] if step.hits else []
         if stall := STALLS.get(int(step.new_sign)):
             collisions.append(Collision(now - int(self._builder.stalls.age) * TICK, stall))
-        yield now, step, collisions
+        return [(now, step, collisions)]

@@ -1,7 +1,5 @@
 """Every figure is a table of points, which is drawn and also written as CSV."""
 
-from __future__ import annotations
-
 import csv
 from collections import defaultdict
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Sets each claim of the papers beside what was measured. The numbers decide every verdict."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from beat_core.bayes.estimates import Estimate

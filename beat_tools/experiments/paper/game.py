@@ -1,7 +1,5 @@
 """The BEAT paper's experiments on the game. Each yields points for `charts`."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Figures 5 to 7 of the BEAT paper, from the files that `beat play --protocol` saved."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The trap, the levers and the chain. Each yields points for `charts`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Runs every experiment, and writes the results."""
 
-from __future__ import annotations
-
 import csv
 import itertools
 from collections.abc import Callable, Iterator, Sequence
