@@ -1,4 +1,8 @@
-"""One function for each subcommand. It takes the parsed arguments, does the work and prints."""
+"""One function for each subcommand. It takes the parsed arguments, does the work and prints.
+
+`cli` names the function that each subcommand runs, and each module here names its subcommands. This
+file holds the ways of printing that they share.
+"""
 
 import json
 import sys
