@@ -5,7 +5,7 @@ import numpy as np
 from beat_core import Model
 from beat_core.robot.adapter import Change
 from beat_core.robot.learning_path import LearningPath
-from beat_core.robot.memory import Found
+from beat_core.robot.memory import Loaded
 from beat_core.settings.parameters import Settings
 from beat_core.teleop.command_path import CommandPath
 from beat_core.teleop.intent import ZERO
@@ -21,16 +21,16 @@ BASE = {
 
 
 def starter_for(settings):
-    return Found(Model.starter(*settings.limits.pair))
+    return Loaded(Model.starter(*settings.limits.pair))
 
 
 class Bench:
     """Sends Joy at 20 Hz."""
 
-    def __init__(self, found=None, **values):
+    def __init__(self, loaded=None, **values):
         self.now, self.x, self.warnings, self.news = 0.0, 1.0, [], []
         chosen = Settings().changed({**BASE, "mode": "fixed", **values})
-        self.learning = LearningPath(chosen, found)
+        self.learning = LearningPath(chosen, loaded)
         self.adapter = self.learning.adapter
         self.pad = Pad(chosen, self.warnings.append)
         self.path = CommandPath(chosen, self.learning.level, ADVICE, self.warnings.append)
@@ -45,7 +45,7 @@ class Bench:
         command = self.path.drive(self.now, intent, self.learning.level)
         if button := self.pad.level_button(buttons):
             self.learning.press(button)
-        self.learning.command(self.now, self.path)
+        self.learning.follow(self.now, self.path)
         self.update()
         return command
 
@@ -53,7 +53,7 @@ class Bench:
         self.now += after
         command = self.path.tick(self.now, self.learning.level)
         if command:
-            self.learning.command(self.now, self.path)
+            self.learning.follow(self.now, self.path)
         self.update()
         return command
 

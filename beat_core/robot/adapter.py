@@ -1,4 +1,4 @@
-"""Adaptation for one robot: observe, update the belief, choose, and return what happened."""
+"""Adapts the level on one robot: observe, update the belief, choose, and return what happened."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -42,8 +42,9 @@ class RobotAdapter:
     so is each such part of the odometry.
 
     Attributes:
-        scale: The sensitivity to apply now. It ramps to `level`.
-        counts: Those of the drive so far, shape (levels, COLUMNS).
+        scale: The sensitivity in force. Under the node, `joy` is told it. For a caller with no
+            command path, the adapter ramps it to `level` itself.
+        counts: Those of the drive so far, shape (levels, COLUMNS). A minute idle ends a drive.
         events: Collisions so far, whether from the bumper or from stalls.
         changes: Changes of level so far.
     """
@@ -54,7 +55,7 @@ class RobotAdapter:
         self.scale = self.level
         self.counts = np.zeros_like(model.counts[0])
         self.events = self.changes = self._events_since_change = 0
-        self._driven_at = math.inf
+        self._driven_at = math.inf  # while no drive is open
 
     @property
     def level(self) -> float:
@@ -128,7 +129,7 @@ class RobotAdapter:
         return happened
 
     def end_drive(self) -> list[Happening]:
-        """Judge any stall still in hand, and close the drive's counts."""
+        """Judge any stall that has just begun, and close the drive's counts."""
         if self._driven_at == math.inf:
             return []
         happened = [*self._learn(self.observer.settle(self.scale)), DriveEnd(self.counts)]
@@ -136,7 +137,7 @@ class RobotAdapter:
         return happened
 
     def use(self, decision: Decision) -> None:
-        """Decide in another way from now on. If limits or levels differ, end the drive first."""
+        """Take another decision. If its limits or levels differ, any open drive is dropped."""
         old, model, self.decision = self.decision.model, decision.model, decision
         if not model.counts_like(old):
             self.observer.measure_for(model)
@@ -146,7 +147,8 @@ class RobotAdapter:
         for t, step, collisions in observations:
             if step.seconds or step.new_sign or step.hits:
                 self._driven_at = t
-                counting.add_step(self.counts[None], 0, step, bumper=self.observer.has_bumper)
+                one_lane = self.counts[None]
+                counting.add_step(one_lane, 0, step, bumper=self.observer.has_bumper)
             self.events += len(collisions)
             self._events_since_change += len(collisions)
             yield from collisions

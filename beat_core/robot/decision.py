@@ -1,4 +1,8 @@
-"""The whole decision: a step of driving comes in, the belief moves, and a level is chosen."""
+"""The whole decision: a step of driving comes in, the belief moves, and a level is chosen.
+
+A step is evidence in two ways: by its collisions or their absence, and by its *style*, which is how
+the steering and the speed changed. The *loss* of a level is the seconds that 10 metres cost there.
+"""
 
 from __future__ import annotations  # or the hints would load numpy.random as the node starts
 
@@ -21,9 +25,10 @@ class Cautious:
     """The robot's default selector: the level of least expected loss, if it wins by a margin."""
 
     def __init__(self, model: Model) -> None:
+        # Slow types lose more at every level, and would otherwise outvote likelier ones.
         loss = model.loss / model.loss.min(axis=1, keepdims=True) ** tuning.EVEN_OUT
         tried = model.counts[..., counting.SECONDS] / tuning.BONUS_HALVED_BY
-        self.loss = beb.optimistic(loss, tuning.BONUS, tried)
+        self.loss = beb.optimistic(loss, tuning.BONUS, tried)  # next to no effect; see `tuning`
         fall = np.subtract.outer(model.levels, model.levels)  # from each level to each other
         self._margins = 1 + tuning.DOWN_MARGIN * (fall > 0) + tuning.UP_MARGIN * (fall < 0)
 
@@ -34,7 +39,10 @@ class Cautious:
 
 
 class Decision(Learner):
-    """The one owner of the belief and of the chosen level, for one operator or for many lanes."""
+    """The one owner of the belief and of the chosen level, for one operator or for many lanes.
+
+    From `Learner` it has `belief`, and `current`, which is the index of each lane's level.
+    """
 
     def __init__(
         self,
@@ -56,8 +64,9 @@ class Decision(Learner):
         self._likelihood = StepLikelihood(
             model.counts, collisions=tuning.COLLISION_WEIGHT, style=tuning.STYLE_WEIGHT
         )
+        # This is what to believe if the operator or the site has just changed.
         favour = np.exp(tuning.FASTER_TYPES_BY * model.best_levels / (len(model.levels) - 1))
-        self._after_change = self.prior * favour / (self.prior @ favour)
+        self._afresh = self.prior * favour / (self.prior @ favour)
         self._lowest = model.level_below(settings["min_sensitivity"])
         self._driven: LaneFloat = 0.0  # seconds in all
         self._seen: LaneFloat = 0.0  # seconds that were seen to be safe, since the last doubt
@@ -65,7 +74,7 @@ class Decision(Learner):
 
     @property
     def level(self) -> Floats:
-        """The level chosen for each lane. `current` holds its index."""
+        """The level chosen for each lane."""
         return np.take(self.levels, self.current)
 
     def update(self, step: counting.Step) -> None:
@@ -73,42 +82,45 @@ class Decision(Learner):
         self._update_belief(step)
         self._driven = self._driven + step.driven
         self._seen = where(step.doubted, 0.0, self._seen + step.seconds)
-        if self.step[0] % STEPS_A_SECOND:
+        steps_so_far = self.step[0]
+        if (steps_so_far - 1) % STEPS_A_SECOND == 0:
             self._choose()
 
-    def resume(self, belief: Floats, level: LaneInt | None = None) -> None:
-        """Go on from a belief, at the level with this index or else at the belief's best."""
+    def resume(self, belief: Floats, index: LaneInt | None = None) -> None:
+        """Go on from a belief, at the level with this index. Any selector starts as `Cautious`."""
         self.log_belief = np.broadcast_to(log(belief), self.log_belief.shape).copy()
         self._style = np.zeros_like(self.log_belief)
-        self.move_to((belief @ self._cautious.loss).argmin(axis=-1) if level is None else level)
+        self.move_to((belief @ self._cautious.loss).argmin(axis=-1) if index is None else index)
 
-    def move_to(self, level: LaneInt) -> None:
-        """Go to the level with this index, and dwell there."""
-        self.current = np.full(len(self.current), np.maximum(level, self._lowest))
+    def move_to(self, index: LaneInt) -> None:
+        """Go to the level with this index, and stay for at least the dwell time."""
+        self.current = np.full(len(self.current), np.maximum(index, self._lowest))
         self._changed_at = self._driven
 
     def _update_belief(self, step: counting.Step) -> None:
         """Apply Bayes' rule, in a way that survives a model that is somewhat wrong.
 
-        Collisions mean the same on any robot, so they stay in the belief. Style fades and is
-        bounded, so its old part is taken out, and its new part put in. In between, the belief
-        drifts a little, since the operator or the site may have changed.
+        Collisions mean the same on any robot, so they stay in the belief for good. Style is less to
+        be trusted, so its sum fades and is bounded. Between taking the old sum out of the belief
+        and putting the new one in, the belief drifts a little: the operator may have changed.
         """
-        collisions, style = self._likelihood.of(step)
+        log_collisions, log_style = self._likelihood.of(step)
         seconds = np.asarray(step.seconds)[..., None]
-        belief = np.exp(update_log_belief(self.log_belief, collisions - bounded(self._style)))
-        belief += (self._after_change - belief) * (seconds / tuning.CHANGE_EVERY)
+        belief = np.exp(update_log_belief(self.log_belief, log_collisions - bounded(self._style)))
+        belief += (self._afresh - belief) * (seconds / tuning.CHANGE_EVERY)
         self.log_belief = np.log(belief + 1e-300)
-        self._style = (self._style + style) * (1 - seconds / tuning.STYLE_MEMORY)
+        self._style = (self._style + log_style) * (1 - seconds / tuning.STYLE_MEMORY)
         self.observe(bounded(self._style), np.asarray(self.model.seconds_lost(step)))
 
     def _choose(self) -> None:
-        """Ask the selector. Whatever it says, keep to the floor, the dwell and a careful rise."""
+        """Ask the selector, and then hold its wish to the floor, a slow rise and the dwell time."""
+        # The published selectors explore less with each episode, so driving is cut into those.
         self.end_episode(ended=self._driven // tuning.EPISODE > self.episode)
-        level = self.current
-        wish = self.select(self.state)
-        if (wish != level).any():
-            highest = level + tuning.MOST_RISE * (self._seen >= tuning.RISE_AFTER)
-            wish = np.minimum(np.maximum(wish, self._lowest), highest)
-            self.current = np.where(self._driven - self._changed_at >= tuning.DWELL, wish, level)
-            self._changed_at = where(self.current != level, self._driven, self._changed_at)
+        before = self.current
+        wish = self.select(self.state)  # this sets `current`; a robot's choice ignores the state
+        if (wish != before).any():
+            highest = before + tuning.MOST_RISE * (self._seen >= tuning.RISE_AFTER)
+            allowed = np.minimum(np.maximum(wish, self._lowest), highest)
+            has_dwelt = self._driven - self._changed_at >= tuning.DWELL
+            self.current = np.where(has_dwelt, allowed, before)
+            self._changed_at = where(self.current != before, self._driven, self._changed_at)

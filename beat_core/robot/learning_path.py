@@ -9,7 +9,7 @@ from beat_core.robot import tuning
 from beat_core.robot.adapter import Change, DriveEnd, Happening, RobotAdapter
 from beat_core.robot.counting import Step, nearest_level
 from beat_core.robot.decision import Decision
-from beat_core.robot.memory import Found, Memory, Save, same_files
+from beat_core.robot.memory import Loaded, Memory, Save, same_files
 from beat_core.robot.model import Model
 from beat_core.robot.profile import Profile
 from beat_core.settings.parameters import Settings
@@ -38,20 +38,20 @@ class LearningPath:
     Attributes:
         level: The level in force.
         held: The level that the operator has chosen by button, if any.
-        found: The files in use.
+        loaded: The model and the profile in use.
         waiting: Whether the files for the settings in force are still to be read.
         fault: What stopped adaptation, if anything has.
         odom_at: When odometry last came, in steady time.
         lacks_odometry: Whether the operator has been there for a while, and no odometry ever came.
     """
 
-    def __init__(self, settings: Settings, found: Found | None) -> None:
+    def __init__(self, settings: Settings, loaded: Loaded | None) -> None:
         self.settings = settings
-        self.found = found or Found(Model.starter(*settings.limits.pair))
-        self.waiting = not found and bool(settings["model"] or settings["data_dir"])
-        stands_in = settings["model"] and not found  # so any prior is for another model's types
-        usable = settings.changed({"prior": ()}) if stands_in else settings
-        self.adapter = RobotAdapter(self.found.model, usable)
+        self.loaded = loaded or Loaded(Model.starter(*settings.limits.pair))
+        self.waiting = not loaded and bool(settings["model"] or settings["data_dir"])
+        # Until a named model has come, the starter stands in, and a prior would not fit its types.
+        usable = settings.changed({"prior": ()}) if settings["model"] and not loaded else settings
+        self.adapter = RobotAdapter(self.loaded.model, usable)
         self.adapter.observer.overrides.expect_mux(expected=bool(settings["mux_topic"]))
         self.held: float | None = None
         self.fault, self.lacks_odometry = "", False
@@ -59,8 +59,8 @@ class LearningPath:
         self._trained = 0.0  # seconds
         self._news: list[News] = []
         self._meet_operator("the starting level")
-        if found:
-            self._recall(found)
+        if loaded:
+            self._recall(loaded)
         self.level = self._announced = self._wanted_level()[0]
 
     def update(self, now: float, t: float) -> list[News]:
@@ -69,20 +69,20 @@ class LearningPath:
         waited = now - self._first_command_at > tuning.ODOMETRY_WAIT
         self.lacks_odometry = waited and self.odom_at == -math.inf
         self.level, reason = self._wanted_level()
-        # The moment at the lowest level while a profile is read is not worth a rumble.
-        passing = self._memory.awaited and self.level == self.found.model.levels[0]
-        if self.level != self._announced and not passing:
+        # The lowest level holds for a moment while a profile is read. That is no news.
+        is_brief = self._memory.awaited and self.level == self.loaded.model.levels[0]
+        if self.level != self._announced and not is_brief:
             self._news.append(Change(t, self._announced, self.level, reason))
             self._announced = self.level
         news, self._news = self._news, []
         return news
 
-    def command(self, t: float, path: CommandPath) -> None:
+    def follow(self, t: float, path: CommandPath) -> None:
         """Take in what the command path has just done, with the operator's intent or against it."""
         if self._first_command_at == math.inf:
             self._first_command_at = path.interlock.heard_at
-        self.adapter.observer.overrides.sent(t, path.command)
         if self._learns:
+            self._guarded(self.adapter.observer.overrides.sent, t, path.command)
             stick = path.obeyed()
             self._guarded(self.adapter.joy, t, *stick, path.sensitivity, in_control=path.in_control)
 
@@ -99,43 +99,43 @@ class LearningPath:
 
     def press(self, button: str) -> None:
         """Obey one of the level buttons, which is given by its parameter's name."""
-        levels, now = self.found.model.levels, self.level
+        levels, now = self.loaded.model.levels, self.level
         if button == "reset_button":
             self.reset()
         elif button == "level_down_button":
             self.held = max((level for level in levels if level < now), default=now)
         elif button == "level_up_button":
             self.held = min((level for level in levels if level > now), default=now)
-        elif self.held is None:
+        elif self.held is None:  # what is left is the hold button, which holds and releases
             self.held = now
         else:
             self.held = None
             self.adapter.decision.move_to(nearest_level(levels, now))
 
-    def configure(self, settings: Settings, found: Found | None) -> None:
+    def configure(self, settings: Settings, loaded: Loaded | None) -> None:
         """Apply new settings, with their files if read; or raise BeatError and change nothing."""
         old, overrides = self.settings, self.adapter.observer.overrides
         if settings["model"] and settings.differs(old, "model", "prior"):
-            if not found:
+            if not loaded:
                 raise BeatError(f"cannot read the model {settings['model']}: it does not answer")
-            if found.trouble:
-                raise BeatError(found.trouble)
+            if loaded.trouble:
+                raise BeatError(loaded.trouble)
         if not same_files(settings, old) or settings.differs(old, *DECISION_SETTINGS):
             moved = bool(settings["operator"]) and settings.differs(old, "data_dir")
             newcomer = "another operator" if moved or settings.differs(old, "operator") else ""
-            self._rebuild(settings, found, newcomer)
-            self.waiting |= not (found or same_files(settings, old))
+            self._rebuild(settings, loaded, newcomer)
+            self.waiting |= not (loaded or same_files(settings, old))
         self.settings = settings
         if settings.differs(old, "mode", "fixed_sensitivity", "operator"):
             self.held = None
         if settings.differs(old, "stop_topic"):
-            overrides.stop(0.0, raised=False)
+            overrides.stopped_at = math.inf  # the old topic's flag means nothing now
         if settings.differs(old, "mux_topic"):
             overrides.expect_mux(expected=bool(settings["mux_topic"]))
 
-    def take(self, found: Found) -> None:
+    def take(self, loaded: Loaded) -> None:
         """Take up the files that were read for the settings in force."""
-        self._guarded(self._rebuild, self.settings, found)
+        self._guarded(self._rebuild, self.settings, loaded)
 
     def reset(self) -> None:
         """Clear any fault, and start afresh for someone who will alter no stored profile."""
@@ -154,7 +154,7 @@ class LearningPath:
     @property
     def _train_level(self) -> float:
         """The level that train mode has reached. It goes up and down, so practice favours none."""
-        order = self.found.model.levels + self.found.model.levels[::-1]
+        order = self.loaded.model.levels + self.loaded.model.levels[::-1]
         return order[int(self._trained // tuning.TRAIN_SECONDS) % len(order)]
 
     def _wanted_level(self) -> tuple[float, str]:
@@ -170,7 +170,7 @@ class LearningPath:
         elif mode in ("fixed", "observe"):
             level, reason = fixed, f"fixed_sensitivity in {mode} mode"
         elif self._memory.awaited:
-            level, reason = self.found.model.levels[0], "the operator's profile is being read"
+            level, reason = self.loaded.model.levels[0], "the operator's profile is being read"
         elif self.fault:
             level, reason = self.level, "adaptation has failed"
         elif blind and not is_known:  # then drive as stock teleop would
@@ -182,30 +182,33 @@ class LearningPath:
         floor = self.settings["min_sensitivity"]
         return (level, reason) if level >= floor else (floor, f"{reason}; kept at min_sensitivity")
 
-    def _rebuild(self, settings: Settings, found: Found | None, newcomer: str = "") -> None:
-        """Decide by other settings or files. The belief carries over, except to a newcomer."""
-        old, files = self.settings, found or self.found
+    def _rebuild(self, settings: Settings, loaded: Loaded | None, newcomer: str = "") -> None:
+        """Decide by other settings or files. The belief carries over, unless `newcomer` is given.
+
+        That is the reason to announce when somebody else has taken over.
+        """
+        old, files = self.settings, loaded or self.loaded
         decision = Decision(files.model, settings)  # first, since it may refuse the settings
         elsewhere = settings.limits != old.limits or settings.differs(old, "model", "data_dir")
-        if newcomer or elsewhere or not files.model.counts_like(self.found.model):
+        if newcomer or elsewhere or not files.model.counts_like(self.loaded.model):
             self._digest(self.adapter.end_drive())
         learned = Profile.of(self.adapter.decision)
-        self.settings, self.found = settings, files
+        self.settings, self.loaded = settings, files
         self.adapter.use(decision)
         if newcomer:
             self._meet_operator(newcomer)
         elif self._memory.recalled or not learned.is_empty:
             learned.restore(decision)
             self._reason = "the settings or the model changed"
-        if found:
-            self._recall(found)
+        if loaded:
+            self._recall(loaded)
 
     def _meet_operator(self, reason: str) -> None:
         self._memory, self._reason = Memory(self.settings), reason
         self.adapter.events = self.adapter.changes = 0
 
-    def _recall(self, found: Found) -> None:
-        if self._memory.recall(found, self.adapter.decision):
+    def _recall(self, loaded: Loaded) -> None:
+        if self._memory.recall(loaded, self.adapter.decision):
             self._reason = f"the profile of {self.settings['operator']!r}"
         self.waiting = self._memory.awaited
 

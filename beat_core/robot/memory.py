@@ -10,8 +10,8 @@ from beat_core.robot.profile import Profile
 from beat_core.settings.parameters import Settings
 
 
-class Found(NamedTuple):
-    """What was read for some settings.
+class Loaded(NamedTuple):
+    """The model and the profile that were read for some settings.
 
     Attributes:
         model: The model to use.
@@ -67,14 +67,14 @@ class Memory:
         self.recalled: Profile | None = None
         self._unsaved, self._taught = 0.0, False
 
-    def recall(self, found: Found, decision: Decision) -> bool:
+    def recall(self, loaded: Loaded, decision: Decision) -> bool:
         """Restore the profile, if it is awaited and has been found. Say whether it was."""
-        found_profile = found.profile if self.awaited else None
-        if found_profile:
-            self.recalled, away = found_profile
+        arrived = loaded.profile if self.awaited else None
+        if arrived:
+            self.recalled, away = arrived
             self.recalled.restore(decision, away)
-        self.awaited = self.awaited and bool(found.unread)
-        return bool(found_profile)
+        self.awaited = self.awaited and bool(loaded.unread)
+        return bool(arrived)
 
     def drove(self, seconds: float, *, taught: bool) -> bool:
         """Note some driving, and say whether it is time to save."""

@@ -13,12 +13,17 @@ from beat_core.teleop.ramp import ramp, reachable_share
 class CommandPath:
     """Its methods take steady time in seconds, and return the command to publish, if any.
 
+    Two things can hold a command below what is asked. One is `max_acceleration`. The other is
+    *easing*: an input that has not changed for `frozen_timeout` may have lost its link, so the
+    robot slows to a stand, and gets its speed back if the input changes.
+
     Attributes:
         sensitivity: The factor in force. It ramps to the level that each call is given.
         intent: The one that drives now, or `IDLE`.
         command: The last command.
-        share: How much of the intent is commanded, after easing and `max_acceleration`.
-        in_control: False under turbo, and while the robot is stopped or slowed against the intent.
+        allowed: The part of the intent that those two let through, from 0 to 1.
+        in_control: Whether the robot's motion is evidence about the operator. It is not under
+            turbo, nor while the robot is stopped or eased against the intent.
         frozen: Whether an intent that drove has not changed for `frozen_timeout`.
         silences: How often the input has timed out since it last repeated a message.
         scales: The speeds that an intent's shares are of, without turbo.
@@ -29,7 +34,7 @@ class CommandPath:
     ) -> None:
         self.sensitivity = self._turbo_factor = level
         self.intent, self.command = IDLE, ZERO
-        self.share = self._eased = 1.0  # the second is the share that easing alone allows
+        self.allowed = self._eased = 1.0  # the second is what easing alone allows
         self.in_control = self.frozen = self._stopped = False
         self.silences = self._repeats = 0
         self.interlock = Interlock()
@@ -40,25 +45,24 @@ class CommandPath:
 
     def drive(self, now: float, intent: Intent | None, level: float) -> Six | None:
         """Act on one message. None stands for one that is malformed."""
-        seconds, was_turbo = (
-            min(now - self.interlock.heard_at, tuning.LONGEST_STEP),
-            self.intent.turbo,
-        )
+        seconds = min(now - self.interlock.heard_at, tuning.LONGEST_STEP)
         self._follow(level, seconds)
         if now > self.deadline:
             self._lose_input()
         if intent:
-            self.silences *= intent.changed_at >= now
             self._changed_at = intent.changed_at
-            self.frozen &= self._frozen_for(now) > 0
+            if intent.changed_at < now:  # the message is a repeat
+                self.silences = 0
+            else:
+                self.frozen = False
         self.in_control = self.interlock.allows(now, intent)
         if not (intent and intent.enabled and self.in_control):
             return self._stop()
         factor, scales = self.sensitivity, self.scales
         if intent.turbo:  # it starts from the sensitivity, and ramps to the full turbo scales
-            rising = self._turbo_factor * math.exp(tuning.FALL * seconds) if was_turbo else factor
-            factor = self._turbo_factor = min(rising, 1.0)
-            scales = self._turbo_scales
+            if self.intent.turbo:
+                factor = min(self._turbo_factor * math.exp(tuning.TURBO_RISE * seconds), 1.0)
+            self._turbo_factor, scales = factor, self._turbo_scales
         self.intent, self._stopped = intent, False
         self._asked = [s * scale * factor for s, scale in zip(intent.shares, scales, strict=True)]
         return self._limit(now, seconds)
@@ -70,7 +74,8 @@ class CommandPath:
         if now > self.deadline:
             self._lose_input()
             return self._stop()
-        gaining = self.share < 1 and not self._timeout  # only then is silence a steady stick
+        # With no timeout, silence means a steady stick, which may still be short of its speed.
+        gaining = self.allowed < 1 and not self._timeout
         unheard = now - self.interlock.heard_at > tuning.UNHEARD
         if unheard and any(self.command) and (gaining or self._frozen_for(now) > 0):
             return self._limit(now, tuning.LONGEST_STEP)
@@ -86,6 +91,7 @@ class CommandPath:
         self._turbo_scales: Six = [abs(settings[name]) for name in TURBO_SCALES]
         self._limits = settings.limits
         self._timeout: float = settings["joy_timeout"]
+        self.frozen = self.frozen and not settings.differs(old, "frozen_timeout")
         self._frozen_timeout: float = settings["frozen_timeout"] or math.inf
         self._acceleration: float = settings["max_acceleration"]
         flipped = any(settings[name] * old[name] < 0 for name in SCALES + TURBO_SCALES)
@@ -95,12 +101,12 @@ class CommandPath:
             self.interlock.trip()
         else:
             return None
-        return self._take_control()
+        return self._stop_against_intent()
 
     def halt(self) -> Six | None:
         """Stop, and move no more until the control has been centred."""
         self.interlock.demand_centre()
-        return self._take_control()
+        return self._stop_against_intent()
 
     @property
     def deadline(self) -> float:
@@ -113,9 +119,9 @@ class CommandPath:
         """Return the intent as far as it was obeyed: forward, steer and strafe, each in -1..1."""
         shares, scales, limits = self.intent.shares, self.scales, self._limits
         return (
-            self.share * shares[X] * scales[X] / limits.max_speed,
-            self.share * shares[YAW] * scales[YAW] / limits.max_turn_rate,
-            self.share * shares[Y] * scales[Y] / limits.max_speed,
+            self.allowed * shares[X] * scales[X] / limits.max_speed,
+            self.allowed * shares[YAW] * scales[YAW] / limits.max_turn_rate,
+            self.allowed * shares[Y] * scales[Y] / limits.max_speed,
         )
 
     def _follow(self, level: float, seconds: float) -> None:
@@ -125,6 +131,7 @@ class CommandPath:
             self.sensitivity = float(ramp(self.sensitivity, level, seconds, push, deflection))
 
     def _frozen_for(self, now: float) -> float:
+        """Return the seconds since `frozen_timeout` ran out, which are negative until it has."""
         return now - self._changed_at - self._frozen_timeout
 
     def _limit(self, now: float, seconds: float) -> Six | None:
@@ -142,17 +149,17 @@ class CommandPath:
         if self.frozen:
             self._warn(self._advice.frozen)
         if not self._eased:
-            if self.frozen:  # a stick that only rests a little off centre may drive on
+            if self.frozen:  # and not just a resting stick that reads a little off centre
                 self.interlock.trip()
             return self._stop()
-        self.share = self._eased
+        self.allowed = self._eased
         if self._acceleration:
             gain = self._acceleration * min(seconds, tuning.LONGEST_GAIN)
             turn_gain = gain * self._limits.max_turn_rate / self._limits.max_speed
-            self.share = min(
-                self.share, reachable_share(self._asked, self.command, gain, turn_gain)
+            self.allowed = min(
+                self.allowed, reachable_share(self._asked, self.command, gain, turn_gain)
             )
-        self.command = [v * self.share for v in self._asked] if self.share < 1 else self._asked
+        self.command = [v * self.allowed for v in self._asked] if self.allowed < 1 else self._asked
         return self.command
 
     def _lose_input(self) -> None:
@@ -162,14 +169,14 @@ class CommandPath:
         if any(self.command):
             self._warn(self._advice.silent.format(timeout=self._timeout))
 
-    def _take_control(self) -> Six | None:
+    def _stop_against_intent(self) -> Six | None:
         self.in_control = False
         return self._stop() if any(self.command) else None
 
     def _stop(self) -> Six | None:
         if self._stopped:
             return None
-        self._repeats = tuning.STOP_REPEATS * any(self.command)
+        self._repeats = tuning.STOP_REPEATS if any(self.command) else 0
         self.intent, self.command = IDLE, ZERO
         self._stopped, self._eased = True, 1.0
         return ZERO

@@ -10,7 +10,10 @@ DEAD_ZONE = 0.04
 FALL = 0.25
 # It rises by at most this share each second, so that the robot never seems to run away.
 RISE = 0.05
-# It rises only while the stick is pushed beyond this share, which shows a wish for more speed.
+# Under turbo it rises this fast, since the operator has asked for speed.
+TURBO_RISE = 0.25
+# Otherwise it rises only while the stick is pushed beyond this share, which shows a wish for more
+# speed.
 ASKS_FOR_MORE = 0.9
 # One message makes up for at most this many seconds of ramp, or a late one would step the command.
 LONGEST_STEP = 0.2

@@ -11,7 +11,7 @@ import rclpy.task
 from beat_core.errors import BeatError
 from beat_core.robot.decision import Decision
 from beat_core.robot.learning_path import LearningPath
-from beat_core.robot.memory import Found, same_files
+from beat_core.robot.memory import Loaded, same_files
 from beat_core.settings.parameters import Settings
 from beat_ros.background import in_background
 from beat_ros.node.store_link import StoreLink
@@ -20,7 +20,7 @@ PATIENCE = 2.0  # seconds that the start, or the answer to a change, waits for f
 READ_AGAIN_AFTER = 3.0  # seconds between tries of a model or a profile that could not be used
 
 
-def read_at_start(settings: Settings, store: StoreLink) -> Found | None:
+def read_at_start(settings: Settings, store: StoreLink) -> Loaded | None:
     """Return the files, unless they are slow to come. Nothing can move yet, so this may wait."""
     reading = in_background(lambda: store.read(settings))
     return reading.result() if wait([reading], PATIENCE).done else None
@@ -36,9 +36,9 @@ class Loader:
     def __init__(self, learning: LearningPath, store: StoreLink) -> None:
         self.outdated = False
         self._learning, self._store = learning, store
-        self._reading: tuple[Settings, Future[Found]] | None = None
+        self._reading: tuple[Settings, Future[Loaded]] | None = None
         self._read_at = -math.inf
-        self._checked: tuple[Settings, Future[Found]] | None = None
+        self._checked: tuple[Settings, Future[Loaded]] | None = None
         self._polled: rclpy.task.Future | None = None
 
     @asynccontextmanager
@@ -63,7 +63,7 @@ class Loader:
             self.poll(time.monotonic())
             await self._until(lambda: not learning.waiting)
 
-    def found_for(self, settings: Settings) -> Found | None:
+    def loaded_for(self, settings: Settings) -> Loaded | None:
         """Return the files that `read_for` has read for these settings, if it has."""
         if self._checked and same_files(self._checked[0], settings) and self._checked[1].done():
             return self._checked[1].result()
@@ -79,11 +79,11 @@ class Loader:
             if not reading.exception():
                 if learning.waiting or not reading.result().trouble:
                     learning.take(reading.result())
-                if not (learning.waiting or learning.found.trouble):
+                if not (learning.waiting or learning.loaded.trouble):
                     self._read_at = -math.inf
         if self._store.refitter.improved:
             self._store.refitter.improved, self.outdated = False, True
-        wanted = learning.waiting or learning.found.trouble or self.outdated
+        wanted = learning.waiting or learning.loaded.trouble or self.outdated
         if wanted and not self._reading and now - self._read_at > READ_AGAIN_AFTER:
             settings, self._read_at, self.outdated = learning.settings, now, False
             self._reading = (settings, in_background(lambda: self._store.read(settings)))
@@ -93,15 +93,15 @@ class Loader:
 
     def problem(self) -> str:
         """Say why the model or the profile that was asked for is not in use, or return ""."""
-        waiting, found, settings = (
+        waiting, loaded, settings = (
             self._learning.waiting,
-            self._learning.found,
+            self._learning.loaded,
             self._learning.settings,
         )
-        if waiting and found.unread:
+        if waiting and loaded.unread:
             return (
-                f"cannot read the operator's profile ({found.unread}), so nothing is learned: mend "
-                "the disk, or set another operator or data_dir"
+                f"cannot read the operator's profile ({loaded.unread}), so nothing is learned: "
+                "mend the disk, or set another operator or data_dir"
             )
         if waiting:
             places = " and ".join(filter(None, (settings["model"], settings["data_dir"])))
@@ -110,14 +110,14 @@ class Loader:
                 "lasts, mend the disk, or set another model or data_dir"
             )
         cure = "using the starter: mend the file, or set another model"
-        return found.trouble and f"{found.trouble}; {cure}"
+        return loaded.trouble and f"{loaded.trouble}; {cure}"
 
-    def _try_out(self, settings: Settings) -> Found:
+    def _try_out(self, settings: Settings) -> Loaded:
         """Read the files and build a decision, which also imports whatever its selector needs."""
-        found = self._store.read(settings)
+        loaded = self._store.read(settings)
         with suppress(BeatError):  # it is raised again when the change is applied
-            Decision(found.model, settings)
-        return found
+            Decision(loaded.model, settings)
+        return loaded
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         deadline = time.monotonic() + PATIENCE

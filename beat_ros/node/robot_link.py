@@ -64,7 +64,7 @@ class RobotLink:
     def configure(self, settings: Settings) -> None:
         """Apply new settings, or raise BeatError and change nothing."""
         check_topic_names(self._node, settings)
-        self._learning.configure(settings, self.files.found_for(settings))
+        self._learning.configure(settings, self.files.loaded_for(settings))
         self._pad.configure(settings)
         self._send_unasked(self._path.configure(settings))
         self._optional.follow(settings)
@@ -85,10 +85,10 @@ class RobotLink:
 
     def describe(self) -> str:
         """Return the mapping, limits and model in one line."""
-        settings, found = self.settings, self._learning.found
+        settings, loaded = self.settings, self._learning.loaded
         return (
             f"{settings.describe()}; limits {settings.limits}; mode {settings['mode']} at "
-            f"{self._learning.level:g}; model: {found.source} with {len(found.model.prior)} types"
+            f"{self._learning.level:g}; model: {loaded.source} with {len(loaded.model.prior)} types"
         )
 
     def close(self) -> None:
@@ -103,7 +103,7 @@ class RobotLink:
         self._outputs.command(path.drive(now, intent, learning.level))
         if button := self._pad.level_button(message.buttons):
             learning.press(button)
-        learning.command(self._node_time(), path)
+        learning.follow(self._node_time(), path)
         if (
             button
             or now - self._ticked_at > TICK_WITH_JOY
@@ -151,7 +151,7 @@ class RobotLink:
         """Publish what the command path does by itself. Such a stop must not pass for a stall."""
         if command:
             self._outputs.command(command)
-            self._learning.command(self._node_time(), self._path)
+            self._learning.follow(self._node_time(), self._path)
 
     def _update_level(self) -> None:
         for news in self._learning.update(time.monotonic(), self._node_time()):
@@ -176,7 +176,7 @@ class RobotLink:
 
     def _publish_status(self, now: float) -> None:
         learning, adapter, interlock = self._learning, self._learning.adapter, self._path.interlock
-        model = learning.found.model
+        model = learning.loaded.model
         best = [model.levels[level] for level in model.best_levels]
         belief = Belief(model.types, adapter.posterior.tolist(), best)
         values = {
@@ -189,7 +189,7 @@ class RobotLink:
             "joy_age": f"{now - interlock.heard_at:.3f}",
             "odom_age": f"{now - learning.odom_at:.3f}",
             "events": adapter.events,
-            "model": learning.found.source,
+            "model": learning.loaded.source,
             "operator": self.settings["operator"],
         }
         self._outputs.belief(belief)

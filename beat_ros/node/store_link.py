@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from beat_core.errors import BeatError
-from beat_core.robot.memory import Found, Save
+from beat_core.robot.memory import Loaded, Save
 from beat_core.robot.model import Model
 from beat_core.robot.profile import Profile
 from beat_core.settings.parameters import GAME, Settings
@@ -33,18 +33,16 @@ class StoreLink:
         self._begun: dict[tuple[str, str], set[bytes]] = {}
         self._drive_id = ""  # of the drive that has been saved in part
 
-    def read(self, settings: Settings) -> Found:
+    def read(self, settings: Settings) -> Loaded:
         """Read the model and the profile. Call it from a background thread."""
-        found, key = _read_model(settings), (settings["data_dir"], settings["operator"])
+        loaded, key = _read_model(settings), (settings["data_dir"], settings["operator"])
         try:
             saved = all(key) and (self._latest.get(key) or self._stored_profile(*key))
         except BeatError as error:
-            return found._replace(unread=str(error))
-        return (
-            found._replace(profile=(saved.profile, time.time() - saved.saved_at))
-            if saved
-            else found
-        )
+            return loaded._replace(unread=str(error))
+        if not saved:
+            return loaded
+        return loaded._replace(profile=(saved.profile, time.time() - saved.saved_at))
 
     def save(self, request: Save) -> None:
         """Have a profile and a drive written, if there is a `data_dir`."""
@@ -123,21 +121,21 @@ class StoreLink:
         return self._savers[data_dir]
 
 
-def _read_model(settings: Settings) -> Found:
+def _read_model(settings: Settings) -> Loaded:
     """Return the named model, or else the store's. An unusable one gives way to the starter."""
     limits, name, troubles = settings.limits, settings["model"], list[str]()
     if name == GAME:
         troubles.append("model 'game' can only be chosen at start-up")
     elif name:
         try:
-            return Found(Model.load(name).for_robot(limits), name)
+            return Loaded(Model.load(name).for_robot(limits), name)
         except BeatError as error:
             troubles.append(str(error))
     elif settings["data_dir"] and not settings["prior"]:  # a prior is for the starter's types
         learned = _read(settings["data_dir"], troubles.append, lambda store: store.model(limits))
         if learned:
-            return Found(learned, "learned")
-    return Found(Model.starter(*limits.pair), trouble="; ".join(troubles))
+            return Loaded(learned, "learned")
+    return Loaded(Model.starter(*limits.pair), trouble="; ".join(troubles))
 
 
 def _read(data_dir: str, report: Callable[[str], object], read: Callable[[Store], T]) -> T | None:

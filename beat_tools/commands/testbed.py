@@ -39,7 +39,8 @@ def robot(arguments: Namespace) -> None:
     limits = Model.load(arguments.model).limits if arguments.model else CASES[name].limits
     settings = robot_settings(arguments.params) if arguments.params else settings_for(limits)
     case, model = replace(CASES[name], limits=settings.limits), model_for(settings, arguments.model)
-    trial = Trial(case, model, arguments.seed, arguments.operators, seconds=60 * arguments.minutes)
+    seconds = 60 * arguments.minutes
+    trial = Trial(case, model, settings, arguments.seed, arguments.operators, seconds=seconds)
     with progress_bar("simulating") as progress:
         if story == "hand-over":
             result, lines = _hand_over(trial)

@@ -77,6 +77,7 @@ def improving(trial: Trial) -> tuple[Floats, Floats]:
 
 def lifelong(trial: Trial) -> Outcome:
     """Score the model that is in use after other operators have each made one drive at the site."""
+    trial = replace(trial, settings=trial.settings.changed({"prior": ()}))  # the types will change
     model, stored = trial.model, list[Drive]()
     for group in range(GROUPS):
         seed = 1000 * (trial.seed + 1) + group

@@ -74,10 +74,11 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Trial:
-    """One population on one case, and the model that is on trial."""
+    """One population on one case, and the model and settings that are on trial."""
 
     case: Case
     model: Model
+    settings: Settings
     seed: int = 0
     operators: int = 200
     drives: int = 4
@@ -96,7 +97,7 @@ class Trial:
 
     def adapter(self) -> Decision:
         """Return the node's own rule, for every drive."""
-        return Decision(self.model, Settings(), self.lanes)
+        return Decision(self.model, self.settings, self.lanes)
 
     def start(self, which: int, copies: int = 1, site: str | None = None) -> Drives:
         """Set up the n-th set of drives. Set 1 picks the best levels, and set 2 is scored."""

@@ -9,7 +9,7 @@ from pads import BASE, Bench, centred, starter_for
 from beat_core import Model, RobotAdapter
 from beat_core.robot.counting import HITS
 from beat_core.robot.learning_path import Fault
-from beat_core.robot.memory import Found, Save
+from beat_core.robot.memory import Loaded, Save
 from beat_core.robot.profile import Profile
 from beat_core.settings.parameters import Settings
 from beat_core.sim.starter import LEVELS
@@ -80,13 +80,13 @@ def test_the_adapter_is_told_what_was_really_commanded():
 @pytest.mark.parametrize("odometry", ["none", "useless"])
 @pytest.mark.parametrize(("who", "level"), [("unknown", 0.9), ("known", 0.5), ("collided", 0.5)])
 def test_when_blind_only_someone_unknown_goes_to_the_fixed_sensitivity(odometry, who, level):
-    found, values = starter_for(Settings().changed(BASE)), {}
+    loaded, values = starter_for(Settings().changed(BASE)), {}
     if who == "known":
-        before = RobotAdapter(found.model)
+        before = RobotAdapter(loaded.model)
         before.decision.move_to(2)
-        found = found._replace(profile=(Profile.of(before.decision), 0.0))
+        loaded = loaded._replace(profile=(Profile.of(before.decision), 0.0))
         values = {"operator": "ada", "data_dir": "store"}
-    bench = Bench(found, mode="adapt", fixed_sensitivity=0.9, **values)
+    bench = Bench(loaded, mode="adapt", fixed_sensitivity=0.9, **values)
     adapter = bench.adapter
     if who == "collided":
         adapter.decision.move_to(2)
@@ -101,8 +101,8 @@ def test_when_blind_only_someone_unknown_goes_to_the_fixed_sensitivity(odometry,
 
 
 def test_collisions_are_saved_each_minute_even_when_no_time_counts_as_safe():
-    found = starter_for(Settings().changed(BASE))
-    bench = Bench(found, mode="adapt", operator="ada", data_dir="store")
+    loaded = starter_for(Settings().changed(BASE))
+    bench = Bench(loaded, mode="adapt", operator="ada", data_dir="store")
 
     for n in range(70 * 20):
         bench.odom(0, 0)
@@ -188,7 +188,7 @@ def test_a_model_that_is_slow_to_come_is_taken_up_with_its_prior():
     starter = Model.starter(2, 3)
     bench = centred(mode="adapt", model="m.npz", prior=[3, 1])
 
-    bench.learning.take(Found(replace(starter, counts=starter.counts[:2], prior=np.full(2, 0.5))))
+    bench.learning.take(Loaded(replace(starter, counts=starter.counts[:2], prior=np.full(2, 0.5))))
 
     assert bench.adapter.posterior == pytest.approx([0.75, 0.25])
 

@@ -10,7 +10,7 @@ from pads import centred
 from beat_core import BeatError, Model, RobotAdapter
 from beat_core.robot import counting
 from beat_core.robot.adapter import Change
-from beat_core.robot.memory import Found, Save
+from beat_core.robot.memory import Loaded, Save
 
 COARSE = (0.3, 0.6, 0.95)
 
@@ -43,7 +43,7 @@ def test_a_drive_ends_when_a_model_with_other_levels_arrives_and_the_buttons_fol
         bench.odom(n * 0.06, 1.2)
         bench.send([0.01 * (n % 2), 0.95])
 
-    bench.learning.take(Found(coarse(bench.learning.found.model)))
+    bench.learning.take(Loaded(coarse(bench.learning.loaded.model)))
     for down in (0, 1) * 2:
         bench.send([0, 0], [1, down])
 

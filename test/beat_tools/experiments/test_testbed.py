@@ -1,10 +1,11 @@
 from drives import starter
 
+from beat_core.settings.parameters import Settings
 from beat_tools.experiments.testbed import CASES, Trial, Yardstick
 
 
 def test_the_adapter_closes_most_of_the_gap_for_unseen_operators():
-    trial = Trial(CASES["ordinary"], starter(), seed=1, operators=100, drives=3)
+    trial = Trial(CASES["ordinary"], starter(), Settings(), seed=1, operators=100, drives=3)
     yardstick = Yardstick(trial.at_every_level(1), trial.at_every_level(2))
 
     score = yardstick.score(trial.under(trial.adapter()))
@@ -14,3 +15,14 @@ def test_the_adapter_closes_most_of_the_gap_for_unseen_operators():
     assert score["gap_closed"] > 0.8
     assert score["harmed"] < 0.12
     assert score["switches_per_min"] < 0.6
+
+
+def test_the_command_runs_the_selector_of_the_parameter_file(beat, params):
+    words = ("simulate", "robot", "--params", params, "--operators", 4, "--minutes", 1, "--jobs", 1)
+    adapting = beat.json(*words)
+    params.write_text(params.read_text() + "    selector: static\n    min_sensitivity: 1.0\n")
+
+    floored = beat.json(*words)
+
+    assert adapting["switches_per_min"] > 0 == floored["switches_per_min"]
+    assert floored["loss"] == floored["methods"]["always 1.0"]["loss"]
