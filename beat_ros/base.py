@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any, NoReturn
+from typing import Any
 
 import rclpy
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -143,13 +143,10 @@ def run(name: str, make: Callable[[list[Section]], BaseNode]) -> None:
     # handler could run while a file is being read from a hung mount.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signals.hold_back_continue()
-    try:
-        sections, arguments = split_arguments(sys.argv[1:], name)
-    except BeatError as error:
-        _refuse(name, error)
     keep_console_style()
     with ExitStack() as stack:
         try:
+            sections, arguments = split_arguments(sys.argv[1:], name)
             # rclpy's own handlers would shut the context down before a last stop could leave.
             rclpy.init(
                 args=[*arguments, "--ros-args", NO_LOG_FILE],
@@ -160,15 +157,11 @@ def run(name: str, make: Callable[[list[Section]], BaseNode]) -> None:
             stack.enter_context(unblocked_console(name, log_file=NO_LOG_FILE not in arguments))
             _spin(node)
         except BeatError as error:
-            _refuse(name, error)
+            sys.stderr.write(f"{name}: {error}\n")
+            sys.exit(2)
         except Exception:  # noqa: BLE001 - it must be printed while the console is relayed
             traceback.print_exc()
             sys.exit(1)
-
-
-def _refuse(name: str, error: BeatError) -> NoReturn:
-    sys.stderr.write(f"{name}: {error}\n")
-    sys.exit(2)
 
 
 def _spin(node: BaseNode) -> None:
@@ -191,6 +184,7 @@ def _spin(node: BaseNode) -> None:
     finally:
         node.close()
         node.journal.flush()
-        with signals.killed_after(LEAVE_WITHIN):
-            node.destroy_node()
-            rclpy.shutdown()
+        signals.kill_after(LEAVE_WITHIN)
+        node.destroy_node()
+        rclpy.shutdown()
+        signals.kill_after(0)

@@ -1,8 +1,6 @@
 """Sorts the signals that would end or suspend a node, so that it can stop the robot first."""
 
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 SUSPENDING = {signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU}
 PAUSING = {*SUSPENDING, signal.SIGCONT}  # SIGCONT is all that is seen of a SIGSTOP
@@ -36,13 +34,10 @@ def pending() -> list[int]:
     return _caught
 
 
-@contextmanager
-def killed_after(seconds: int) -> Iterator[None]:
-    """Have the kernel end the process if a block hangs, even with Python's global lock held."""
+def kill_after(seconds: int) -> None:
+    """Have the kernel end the process, even with Python's global lock held. 0 calls that off."""
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.alarm(seconds)
-    yield
-    signal.alarm(0)
 
 
 def suspend(number: int) -> None:

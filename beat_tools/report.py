@@ -59,10 +59,8 @@ def page(source: Source, model: Model) -> tuple[str, list[str]]:
         "Changes of level": adapter.changes,
         "Limits": f"{model.limits}{' (assumed)' * source.guessed}",
     }
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
-    )
-    html = environment.get_template("report.html").render(
+    template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
+    html = jinja2.Template(template, autoescape=True).render(
         name=Path(source.path).name,
         verdict=_verdict(replay.counts, adapter) if judged else NO_LEVEL,
         facts=facts,

@@ -5,9 +5,7 @@ chooses the speed. Frames may come late, twice or never: only two that follow ea
 make a step, so nothing else can pass for a slip.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,10 +38,11 @@ class Frame(NamedTuple):
         """What an answer to this frame must echo."""
         return self.episode, self.step
 
-    def since(self, before: Frame) -> Step:
-        """Return the step from the frame before."""
-        parts = (before.cell, self.speed, self.heading, self.cell, self.collided)
-        return Step(*(np.array([part]) for part in parts))
+
+def steps_of(frames: Sequence[Frame]) -> Step:
+    """Return the steps between frames that follow each other."""
+    _, _, cell, _, heading, speed, collided = np.transpose(frames)
+    return Step(cell[:-1], speed[1:], heading[1:], cell[1:], collided[1:].astype(bool))
 
 
 def heading_of(x: float, y: float, least: float = PUSHED) -> int | None:
@@ -167,7 +166,7 @@ class Pilot:
         if last and frame.episode != last.episode:
             learner.end_episode()
         elif last and frame.step == last.step + 1:
-            step = frame.since(last)
+            step = steps_of([last, frame])
             chosen = self._answer == (last.stamp, frame.heading, frame.speed)
             likelihood = self._method.log_likelihood(step, modelled_choice=chosen)
             learner.observe(likelihood, step.loss)

@@ -4,8 +4,6 @@ A step is evidence in two ways: by its collisions or their absence, and by its *
 the steering and the speed changed. The *loss* of a level is the seconds that 10 metres cost there.
 """
 
-from __future__ import annotations  # or the hints would load numpy.random as the node starts
-
 import numpy as np
 
 from beat_core.arrays import Floats, Ints, LaneFloat, LaneInt, where
@@ -44,13 +42,7 @@ class Decision(Learner):
     From `Learner` it has `belief`, and `current`, which is the index of each lane's level.
     """
 
-    def __init__(
-        self,
-        model: Model,
-        settings: Settings,
-        lanes: int = 1,
-        rng: np.random.Generator | None = None,
-    ) -> None:
+    def __init__(self, model: Model, settings: Settings, lanes: int = 1) -> None:
         self.model, self.levels, name = model, model.levels, settings["selector"]
         self.prior = model.prior
         if settings["prior"]:
@@ -58,7 +50,7 @@ class Decision(Learner):
         self._cautious = Cautious(model)
         selector: Selector = self._cautious
         if name != "default":
-            rng = rng or np.random.default_rng(0)
+            rng = np.random.default_rng(0)
             selector = baseline(name, model.loss, self.prior, rng, epsilon=settings["epsilon"])
         super().__init__(self.prior, selector, lanes, settings["period"] * STEPS_A_SECOND)
         self._likelihood = StepLikelihood(

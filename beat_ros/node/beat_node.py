@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any
 
 from rcl_interfaces.msg import SetParametersResult
 from rcl_interfaces.srv import SetParameters, SetParametersAtomically
@@ -23,26 +23,6 @@ from beat_ros.node.outputs import Outputs
 from beat_ros.node.robot_link import RobotLink
 
 
-class Link(Protocol):
-    """Connects one domain's core to the topics: a robot, or the game."""
-
-    @property
-    def settings(self) -> Settings:
-        """The settings in force."""
-
-    def configure(self, settings: Settings) -> None:
-        """Apply new settings, or raise BeatError and change nothing."""
-
-    def reset(self) -> None:
-        """Start afresh for a new operator."""
-
-    def describe(self) -> str:
-        """Return the mapping, limits and model in one line."""
-
-    def close(self) -> None:
-        """Save what there is to save."""
-
-
 class BeatNode(BaseNode):
     """Owns the parameters and the reset service, and stops the robot on exit."""
 
@@ -53,13 +33,12 @@ class BeatNode(BaseNode):
         self.use_ros_parameters(reading.others)
         self._outputs = Outputs(self)
         self._outputs.configure(settings)
-        self._link: Link
         if settings["model"] == GAME:
             from beat_ros.node.game_link import GameLink
 
             values = checked_values(GAME_PILOT, reading.others)
             self.declare(GAME_PILOT, values.__getitem__, live=False)
-            self._link = GameLink(self, self._outputs, settings, values)
+            self._link: RobotLink | GameLink = GameLink(self, self._outputs, settings, values)
         else:
             self._link = RobotLink(self, self._outputs, settings, self._show_parameters)
             self._let_changes_wait(self._link)
@@ -138,14 +117,10 @@ class BeatNode(BaseNode):
 
     def _show_parameters(self, settings: Settings) -> None:
         """Make `ros2 param get` show what is in force, such as 1.0 for a 1 that was set."""
-        wanted = {name: to_ros(settings[name]) for name in PARAMETERS}
-        self.set_parameters(
-            [
-                RosParameter(name, value=value)
-                for name, value in wanted.items()
-                if repr(from_ros(self.get_parameter(name).value)) != repr(value)
-            ]
-        )
+        for name in PARAMETERS:
+            value = to_ros(settings[name])
+            if repr(from_ros(self.get_parameter(name).value)) != repr(value):
+                self.set_parameters([RosParameter(name, value=value)])
 
 
 def main() -> None:

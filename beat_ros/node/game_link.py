@@ -147,6 +147,5 @@ class GameLink:
             reason = f"selector {self.settings['selector']}; {why}"
             self._outputs.change(sensitivity_of(before), level, reason)
         self._outputs.sensitivity(level)
-        self._outputs.belief(belief)
         values = {"selector": self.settings["selector"], "level": level, "steps": pilot.steps}
         self._outputs.status(belief, values, [])

@@ -96,13 +96,6 @@ class Outputs:
             change.header.stamp = self._now()
             self._change.publish(change)
 
-    def belief(self, belief: Belief) -> None:
-        """Publish the posterior."""
-        if typed:
-            message = typed.Belief(**{name: list(v) for name, v in belief._asdict().items()})
-            message.header.stamp = self._now()
-            self._belief.publish(message)
-
     def status(
         self,
         belief: Belief,
@@ -110,7 +103,11 @@ class Outputs:
         problems: Sequence[str],
         unlogged: Sequence[str] = (),
     ) -> None:
-        """Publish the node's state on /diagnostics, and log each problem when it appears."""
+        """Publish the posterior and /diagnostics, and log each problem when it appears."""
+        if typed:
+            message = typed.Belief(**{name: list(v) for name, v in belief._asdict().items()})
+            message.header.stamp = self._now()
+            self._belief.publish(message)
         for problem in problems:
             if problem not in self._problems:
                 self._node.journal.warn(problem)

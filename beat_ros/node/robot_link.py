@@ -192,7 +192,6 @@ class RobotLink:
             "model": learning.loaded.source,
             "operator": self.settings["operator"],
         }
-        self._outputs.belief(belief)
         problems, early = self._wiring.problems(now, self._node_time())
         unsaved = self._store.problem(self.settings["data_dir"])
         problems += filter(None, [self.files.problem(), unsaved])

@@ -15,7 +15,7 @@ from beat_core.bayes.selectors import Fixed
 from beat_core.errors import BeatError
 from beat_core.game.board import Board, Step
 from beat_core.game.field import Field
-from beat_core.game.live import Frame, Pilot
+from beat_core.game.live import Frame, Pilot, steps_of
 from beat_core.game.settings import BALLS, SPEEDS
 from beat_core.game.solved import EVEN_PRIOR, Method
 from beat_core.names import SELECTORS
@@ -110,11 +110,6 @@ def _check(indices: Ints, sizes: Sequence[int]) -> None:
         raise ValueError("an index is out of range")
 
 
-def steps_of(frames: Sequence[Frame]) -> Step:
-    """Return an episode's steps."""
-    return _joined([after.since(before) for before, after in itertools.pairwise(frames)])
-
-
 def training_of(paths: Sequence[str], on: Field) -> Episodes:
     """Read session files, and join their training episodes."""
     return _training_in([Session.load(path, on) for path in paths])
@@ -131,9 +126,5 @@ def _training_in(sessions: Sequence[Session]) -> Episodes:
         raise BeatError("the sessions hold no training episode")
     lengths = [len(step.cell) for step in steps]
     episode = np.repeat(np.arange(len(steps)), lengths)
-    return Episodes(_joined(steps), np.array(balls)[episode], episode)
-
-
-def _joined(steps: Sequence[Step]) -> Step:
-    cell, speed, heading, reached, collided = map(np.concatenate, zip(*steps, strict=True))
-    return Step(cell, speed, heading, reached, collided.astype(bool))  # a file holds 0 or 1
+    joined = Step(*map(np.concatenate, zip(*steps, strict=True)))
+    return Episodes(joined, np.array(balls)[episode], episode)

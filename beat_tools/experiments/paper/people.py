@@ -7,10 +7,11 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
+from beat_core.game.live import steps_of
 from beat_core.game.settings import BALLS, SPEEDS
 from beat_tools.experiments.paper.charts import Point
 from beat_tools.experiments.paper.game import subsets
-from beat_tools.play.session import ADAPTIVE, STATIC, TRAINING, Session, steps_of
+from beat_tools.play.session import ADAPTIVE, STATIC, TRAINING, Session
 
 
 def human_points(sessions: Sequence[Session]) -> Iterator[Point]:

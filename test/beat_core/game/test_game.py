@@ -7,7 +7,7 @@ import pytest
 from beat_core import BeatError
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
-from beat_core.game.live import Pilot, Referee, simulated_player
+from beat_core.game.live import Pilot, Referee, simulated_player, steps_of
 from beat_core.game.rules import SIGMAS, Ball, Moves, drift_of
 from beat_core.game.users import loss_table
 from beat_core.settings.paths import shipped
@@ -90,7 +90,9 @@ def test_only_frames_that_follow_each_other_are_evidence(game, rng):
         pilot.see(frame)
 
     steps = [
-        f.since(frames[n - 1]) for n, f in enumerate(frames) if f.step and not {n, n - 1} & lost
+        steps_of([frames[n - 1], f])
+        for n, f in enumerate(frames)
+        if f.step and not {n, n - 1} & lost
     ]
     odds = np.exp(sum(map(game.board.log_likelihood, steps))[0])
     assert pilot.steps == len(frames) - 2 - 5

@@ -17,7 +17,7 @@ from visualization_msgs.msg import MarkerArray
 
 from beat_core.game.board import Board
 from beat_core.game.field import load_field
-from beat_core.game.live import Frame
+from beat_core.game.live import Frame, steps_of
 from beat_core.game.solved import SolvedGame
 from beat_ros.base import LATCHED
 from beat_ros.launch import processes
@@ -38,7 +38,9 @@ def in_process(frames, small_map, selector):
     method = SolvedGame(Board(load_field(small_map))).method(selector, np.random.default_rng(0))
     known = {frame.stamp: frame for frame in frames}
     pairs = [(known.get((f.episode, f.step - 1)), f) for f in known.values()]
-    evidence = [method.log_likelihood(frame.since(before))[0] for before, frame in pairs if before]
+    evidence = [
+        method.log_likelihood(steps_of([before, frame]))[0] for before, frame in pairs if before
+    ]
     odds = np.exp(sum(evidence) - sum(evidence).max())
     return odds / odds.sum(), len(evidence)
 

@@ -6,7 +6,8 @@ import pytest
 pygame = pytest.importorskip("pygame")
 
 from beat_core.game.field import load_field  # noqa: E402
-from beat_tools.play.session import Session, steps_of  # noqa: E402
+from beat_core.game.live import steps_of  # noqa: E402
+from beat_tools.play.session import Session  # noqa: E402
 from beat_tools.play.window import BALL, GOAL, Window  # noqa: E402
 
 
