@@ -23,19 +23,18 @@ install(DIRECTORY beat_core beat_ros beat_tools
 install(DIRECTORY config DESTINATION ${PYTHON_INSTALL_DIR}/beat_core)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
-function(install_entry_point name module destination)
+function(install_entry_point name module function destination)
   set(script ${CMAKE_CURRENT_BINARY_DIR}/entry_points/${name})
-  file(WRITE ${script} "#!/usr/bin/env python3\nfrom ${module} import main\n\nmain()\n")
+  file(WRITE ${script} "#!/usr/bin/env python3\nfrom ${module} import ${function}\n\n${function}()\n")
   file(COPY ${script} DESTINATION ${CMAKE_CURRENT_BINARY_DIR}/bin FILE_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/bin/${name} DESTINATION ${destination})
 endfunction()
 
-install_entry_point(beat_node beat_ros.node.beat_node lib/${PROJECT_NAME})
-foreach(node game_node sim_joystick sim_robot)
-  install_entry_point(${node} beat_ros.sim.${node} lib/${PROJECT_NAME})
+foreach(node beat_node game_node sim_joystick sim_robot)
+  install_entry_point(${node} beat_ros.programs ${node} lib/${PROJECT_NAME})
 endforeach()
-install_entry_point(beat beat_tools.cli bin)
+install_entry_point(beat beat_tools.cli main bin)
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

@@ -142,7 +142,6 @@ def run(name: str, make: Callable[[list[Section]], BaseNode]) -> None:
     # Nothing moves before the node spins, so until then a signal ends the process outright. No
     # handler could run while a file is being read from a hung mount.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signals.hold_back_continue()
     keep_console_style()
     with ExitStack() as stack:
         try:

@@ -1,9 +1,11 @@
-"""The nodes' entry points for pip, which say what to install when ROS is missing."""
+"""The nodes' entry points, which say what to install when ROS is missing."""
 
 import sys
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
+
+from beat_ros.signals import hold_back_continue
 
 
 def _run(folder: str, name: str) -> None:
@@ -11,6 +13,7 @@ def _run(folder: str, name: str) -> None:
         fix = "source its setup.bash, or pip install '.[ros]' in a clone"
         sys.stderr.write(f"{name}: this needs ROS 2: {fix}\n")
         sys.exit(2)
+    hold_back_continue()  # before any library starts a thread
     import_module(f"beat_ros.{folder}.{name}").main()
 
 

@@ -31,7 +31,7 @@ def hung_mount(folder):
 def start(rig, values, prelude="", kind=TwistStamped, output=None, **options):
     """Start the node after some code has run in its process, perhaps with an output of its own."""
     words = Process("beat_node", rig.namespace, values, (), {"/clock": "clock"}).command()[1:]
-    code = f"{prelude}\nfrom beat_ros.node.beat_node import main\nmain()"
+    code = f"{prelude}\nfrom beat_ros.programs import beat_node\nbeat_node()"
     command = [sys.executable, "-c", code, *words]
     if output is None:
         rig.process = rig.spawn(command, **options)

@@ -43,7 +43,10 @@ class Bench:
         self.now += after
         intent = self.pad.read(self.now, axes, buttons)
         command = self.path.drive(self.now, intent, self.learning.level)
-        if button := self.pad.level_button(buttons):
+        button = self.pad.level_button(buttons)
+        if button == "reset_button":
+            self.learning.reset()
+        elif button:
             self.learning.press(button)
         self.learning.follow(self.now, self.path)
         self.update()

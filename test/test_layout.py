@@ -29,6 +29,7 @@ TABLE = {
     "beat_core.sim": {"beat_core.robot"},
     "beat_ros": {"beat_core.store", "beat_core.game", "beat_core.sim", *ROS},
 }
+TOUCH_FILES = {"beat_core.robot.array_files", "beat_core.settings.yaml_files"}
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for package in PACKAGES
@@ -38,8 +39,8 @@ FOLDERS = sorted(name for name, path in FILES.items() if path.name == "__init__.
 
 
 @cache
-def imports(module):
-    """Return the modules of ours, and the libraries, that a module imports anywhere in its text."""
+def all_imports(module):
+    """Return the modules that a module imports, anywhere in its text."""
     found = set()
     for node in ast.walk(ast.parse(FILES[module].read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
@@ -48,7 +49,16 @@ def imports(module):
             assert not node.level, f"{module} has a relative import"
             wholes = (f"{node.module}.{alias.name}" for alias in node.names)
             found |= {whole if whole in FILES else node.module for whole in wholes}
-    return {name for name in found if name.partition(".")[0] not in sys.stdlib_module_names}
+    return found
+
+
+def imports(module):
+    """Return those of them that are not Python's own."""
+    return {
+        name
+        for name in all_imports(module)
+        if name.partition(".")[0] not in sys.stdlib_module_names
+    }
 
 
 def within(module, folder):
@@ -122,14 +132,24 @@ def test_the_tests_mirror_the_folders():
     assert {".".join(folder.parts) for folder in tested} <= set(FOLDERS)
 
 
-def test_the_core_reads_no_clock_environment_or_global_random_state():
-    source = "".join(
-        FILES[module].read_text(encoding="utf-8") for module in modules_in("beat_core")
-    )
+def test_the_exported_names_come_from_the_core_alone():
+    assert all(within(name, "beat_core") for name in imports("beat_core"))
 
-    assert not re.findall(r"(?:import|from) (?:time|datetime|random)\b|\benviron\b|getenv", source)
-    assert set(re.findall(r"np\.random\.(\w+)", source)) == {"Generator", "default_rng"}
-    assert "default_rng()" not in source
+
+@pytest.mark.parametrize("module", modules_in("beat_core"))
+def test_the_core_reads_no_clock_environment_or_global_random_state_and_few_files(module):
+    tree = ast.parse(FILES[module].read_text(encoding="utf-8"))
+    modules = {name.partition(".")[0] for name in all_imports(module)}
+    fields = ("id", "attr", "name")
+    words = {getattr(node, field, "") for node in ast.walk(tree) for field in fields}
+    drawn = re.findall(r"(?:np\.random\.|numpy\.random import )(\w+)", ast.unparse(tree))
+
+    assert not modules & {"time", "datetime", "random", "secrets", "threading", "logging"}
+    assert not words & {"environ", "getenv", "__import__"}
+    assert module == "beat_core" or "importlib" not in modules
+    assert set(drawn) <= {"Generator", "default_rng"}
+    assert "default_rng()" not in ast.unparse(tree)
+    assert module in TOUCH_FILES or not words & {"open", "read_text", "read_bytes", "write_text"}
 
 
 @pytest.mark.parametrize(

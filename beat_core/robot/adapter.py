@@ -14,7 +14,7 @@ from beat_core.robot.model import Model
 from beat_core.robot.observer.observer import Collision, Observation, Observer
 from beat_core.settings.parameters import Settings
 from beat_core.teleop.ramp import ramp
-from beat_core.teleop.tuning import LONGEST_STEP
+from beat_core.teleop.tuning import LONGEST_GAP
 
 
 class Change(NamedTuple):
@@ -54,7 +54,7 @@ class RobotAdapter:
         self.decision = Decision(model, settings or Settings())
         self.scale = self.level
         self.counts = np.zeros_like(model.counts[0])
-        self.events = self.changes = self._events_since_change = 0
+        self.count_afresh()
         self._driven_at = math.inf  # while no drive is open
 
     @property
@@ -98,7 +98,7 @@ class RobotAdapter:
         if scale is not None:
             self.scale = float(scale)
         elif self.scale != self.level:
-            held, seconds = observer.stick, min(max(t - observer.stick_at, 0.0), LONGEST_STEP)
+            held, seconds = observer.stick, min(max(t - observer.stick_at, 0.0), LONGEST_GAP)
             push = math.hypot(held[0], held[2])
             self.scale = float(ramp(self.scale, self.level, seconds, push, max(push, abs(held[1]))))
         observer.hear_stick(t, (float(forward), float(steer), float(strafe)), in_control=in_control)
@@ -136,12 +136,17 @@ class RobotAdapter:
         self.counts, self._driven_at = np.zeros_like(self.counts), math.inf
         return happened
 
+    def count_afresh(self) -> None:
+        """Count collisions and changes from nothing, as for a new operator."""
+        self.events = self.changes = self._events_since_change = 0
+
     def use(self, decision: Decision) -> None:
         """Take another decision. If its limits or levels differ, any open drive is dropped."""
-        old, model, self.decision = self.decision.model, decision.model, decision
-        if not model.counts_like(old):
+        model = decision.model
+        if not model.counts_like(self.decision.model):
             self.observer.measure_for(model)
             self.counts = np.zeros_like(model.counts[0])
+        self.decision = decision
 
     def _learn(self, observations: Iterable[Observation]) -> Iterator[Happening]:
         for t, step, collisions in observations:
@@ -161,14 +166,11 @@ class RobotAdapter:
             yield step
 
     def _reason(self, previous: float) -> str:
-        kind, count = (
-            "collision" if self.observer.has_bumper else "stall",
-            self._events_since_change,
-        )
+        kind = "collision" if self.observer.has_bumper else "stall"
+        count = self._events_since_change
         seen = f"{count or 'no'} {kind}{'s' * (count != 1)} since the last change"
         model = self.decision.model
         odds, index = model.by_level(self.posterior), model.levels.index(previous)
-        way, suits = (
-            ("slower", odds[:index]) if self.level < previous else ("faster", odds[index + 1 :])
-        )
+        way = "slower" if self.level < previous else "faster"
+        suits = odds[:index] if way == "slower" else odds[index + 1 :]
         return f"{seen}; {suits.sum():.0%} likely that a {way} level suits this driving"

@@ -98,11 +98,9 @@ class LearningPath:
             self._guarded(self.adapter.collision, t, touching=touching)
 
     def press(self, button: str) -> None:
-        """Obey one of the level buttons, which is given by its parameter's name."""
+        """Obey the up, down or hold button, which is given by its parameter's name."""
         levels, now = self.loaded.model.levels, self.level
-        if button == "reset_button":
-            self.reset()
-        elif button == "level_down_button":
+        if button == "level_down_button":
             self.held = max((level for level in levels if level < now), default=now)
         elif button == "level_up_button":
             self.held = min((level for level in levels if level > now), default=now)
@@ -124,7 +122,8 @@ class LearningPath:
             moved = bool(settings["operator"]) and settings.differs(old, "data_dir")
             newcomer = "another operator" if moved or settings.differs(old, "operator") else ""
             self._rebuild(settings, loaded, newcomer)
-            self.waiting |= not (loaded or same_files(settings, old))
+            if not loaded and not same_files(settings, old):
+                self.waiting = True
         self.settings = settings
         if settings.differs(old, "mode", "fixed_sensitivity", "operator"):
             self.held = None
@@ -158,11 +157,8 @@ class LearningPath:
         return order[int(self._trained // tuning.TRAIN_SECONDS) % len(order)]
 
     def _wanted_level(self) -> tuple[float, str]:
-        adapter, mode, fixed = (
-            self.adapter,
-            self.settings["mode"],
-            self.settings["fixed_sensitivity"],
-        )
+        adapter, mode = self.adapter, self.settings["mode"]
+        fixed = self.settings["fixed_sensitivity"]
         blind = self.lacks_odometry or adapter.odometry_is_useless
         is_known = self._memory.recalled or (adapter.events and adapter.level < fixed)
         if self.held is not None:
@@ -205,7 +201,7 @@ class LearningPath:
 
     def _meet_operator(self, reason: str) -> None:
         self._memory, self._reason = Memory(self.settings), reason
-        self.adapter.events = self.adapter.changes = 0
+        self.adapter.count_afresh()
 
     def _recall(self, loaded: Loaded) -> None:
         if self._memory.recall(loaded, self.adapter.decision):

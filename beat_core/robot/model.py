@@ -28,7 +28,7 @@ WILD_SPEED = 10.0  # times the limit, which only broken odometry gives a type
 
 def loss_per_10_m(seconds: Floats, collisions: Floats, metres: Floats, max_speed: float) -> Floats:
     """Return the seconds that 10 metres cost, collisions included; capped for a stuck driver."""
-    progress = np.maximum(metres, 0.05 * max_speed * seconds + 1e-9)
+    progress = np.maximum(metres, tuning.STUCK_PACE * max_speed * seconds + 1e-9)
     return np.asarray(10 * (seconds + tuning.COLLISION_SECONDS * collisions) / progress)
 
 

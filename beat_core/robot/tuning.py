@@ -1,4 +1,4 @@
-"""Every hand-set number that shapes the choice of level, with its unit and its reason.
+"""The hand-set numbers that shape the choice of level, each with its unit and its reason.
 
 Speeds and commands are shares of the top speed unless a unit is given. A nat is one unit of natural
 log likelihood. After a change, `beat simulate robot` shows what it did to the figures.
@@ -18,7 +18,7 @@ STALE_AFTER = 1.1
 # Seconds of a stick that never changes, after which its radio may have dropped.
 FROZEN_AFTER = 8.0
 # Ticks of a silence that are worth stepping through. By then, every stall in hand is judged.
-LONGEST_GAP = 8 * SECOND
+LONGEST_SILENCE = 8 * SECOND
 # Seconds idle that end a drive.
 DRIVE_ENDS_AFTER = 60.0
 
@@ -50,6 +50,8 @@ SHARED_STYLE = 100.0
 
 # Seconds that avoiding one collision is worth.
 COLLISION_SECONDS = 10.0
+# The least pace that a loss is worked out from. Without it, one stuck driver outweighs all others.
+STUCK_PACE = 0.05
 # The factor by which a collision weighs more in choosing a level than in scoring one, because a
 # level that is too fast does more harm than one that is too slow.
 CAUTION = 1.4
@@ -77,6 +79,14 @@ EPISODE = 120.0
 MOVING = 0.1
 # A command that no base's dead band swallows.
 FIRM = 0.2
+# Shares of the commanded speed. Above the first, the robot keeps up, so a stop would stand out.
+# Below the second, it has stalled if it was keeping up. Noise and lag leave a sound base between
+# the two.
+KEEPING_UP, STALLED = 1 / 2, 1 / 4
+# Below these shares of it, the robot stands against something, and has not started at all.
+STOOD, UNMOVED = 1 / 8, 1 / 16
+# Above this share it was at speed, so a later fall below KEEPING_UP is no slow start.
+AT_SPEED = 3 / 4
 # Ticks of standing under a command that make a stall. One or two are noise.
 STALLED_FOR = 3
 # Ticks of low speed that suggest slipping wheels. A sill slows a robot for less.
@@ -93,6 +103,8 @@ SETTLED_AFTER = 3 * SECOND
 BACKING_FOR = 4
 # Ticks beyond which a reversal is a journey of its own.
 BACKS_OFF_WITHIN = 6 * SECOND
+# A reversal may be backing off only if it lasts under this share of the stretch before it.
+BACKS_OFF_FOR = 1 / 2
 # Ticks of standing after which a reversal was probably planned, and after which it surely was.
 PAUSE, ERRAND = SECOND, 3 * SECOND
 # Ticks without contact that end one hit on the bumper, which may bounce.
@@ -128,6 +140,21 @@ SAME_COMMAND = 0.03
 
 # In m/s or rad/s, the noise of a robot that stands.
 STANDING = 0.02
+# Below this, pose and twist are too noisy to compare. Above the second, a pose that stands is
+# frozen.
+CREEPING, CRUISING = 0.05, 0.2
+# A pose or a twist that shows under this share of the other's speed has dropped out.
+DROPPED_OUT = 0.05
+# The share of the pose's speed by which a sound twist may differ, as it does when it is late.
+AGREES_WITHIN = 0.6
+# A twist above this many times the pose's speed is wheels that spin, and no reason to distrust it.
+WHEELS_SPIN = 1.3
+# The factor by which the pose's speed may change between blocks and still be one steady motion.
+STEADY_WITHIN = 1.25
+# A twist that more than doubles, and gains this much besides, is a spike until it is confirmed.
+LEAP = 0.12
+# A pose that moves at over twice the top speed, and this many m/s besides, has jumped.
+JUMP = 0.2
 # Ticks in a block, over which twist and pose are compared. That averages out jitter in their
 # timing.
 BLOCK = 8
@@ -164,8 +191,11 @@ BASE_SECONDS, BASE_DRIVES = 3000.0, 10.0
 NEW_TYPE_SECONDS = 100.0
 # Nats that a new type must add to the drives' likelihood. Less would give one to every odd drive.
 NEW_TYPE_PRICE = 12.0
-# The share of a type's counts that resists being scaled at all levels at once by a few drives.
-FIRMNESS = 0.15
+# New types that one refit may add, and types in all. Each costs time at every step.
+MOST_NEW_TYPES, MOST_TYPES = 10, 64
+# The share of a type's counts that resists being scaled at all levels at once by a few drives, and
+# the counts that do so in a type with next to none.
+FIRMNESS, LEAST_FIRMNESS = 0.15, 3
 # The weight of style over a whole drive, which then comes to about as much as STYLE_BOUND.
 DRIVE_STYLE_WEIGHT = 0.004
 # The weight of each metre, which tells slow people from quick ones where neither collides.

@@ -56,7 +56,7 @@ PARAMETERS = STOCK | table(
     Parameter(
         "mode",
         "adapt",
-        "adapt: choose the sensitivity. observe: infer, but drive at fixed_sensitivity. "
+        "adapt: choose the level. observe: infer, but drive at fixed_sensitivity. "
         "fixed: only drive at it. train: step through the levels to gather data.",
         choices=MODES,
     ),

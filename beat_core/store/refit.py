@@ -50,7 +50,8 @@ def _pool(base: Floats, seen: Floats) -> Floats:
         share = (drives[..., exposure] / counts[..., exposure])[..., None]
         expected = np.abs(counts[..., columns] * share).sum(axis=1, keepdims=True)
         observed = np.abs(drives[..., columns]).sum(axis=1, keepdims=True)
-        strength = tuning.FIRMNESS * np.abs(counts[..., columns]).sum(axis=1, keepdims=True) + 3
+        strength = tuning.FIRMNESS * np.abs(counts[..., columns]).sum(axis=1, keepdims=True)
+        strength += tuning.LEAST_FIRMNESS
         counts[..., columns] *= (observed + strength) / (expected + strength)
     return (counts + drives).reshape(base.shape)
 
@@ -67,7 +68,7 @@ def refine(base: Model, drives: Sequence[Floats]) -> Model:
     fitter = Fitter(
         _weights,
         price=tuning.NEW_TYPE_PRICE,
-        most=min(types + 10, 64),
+        most=min(types + tuning.MOST_NEW_TYPES, tuning.MOST_TYPES),
         inherits=lambda tables: _weighing(tables, tuning.NEW_TYPE_SECONDS),
         pool=_pool,
     )

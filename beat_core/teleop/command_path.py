@@ -44,8 +44,10 @@ class CommandPath:
         self.configure(settings)
 
     def drive(self, now: float, intent: Intent | None, level: float) -> Six | None:
-        """Act on one message. None stands for one that is malformed."""
-        seconds = min(now - self.interlock.heard_at, tuning.LONGEST_STEP)
+        """Act on one message. None, or a share that is not in -1..1, stands for a malformed one."""
+        if intent and not all(-1 <= share <= 1 for share in intent.shares):
+            intent = None
+        seconds = min(now - self.interlock.heard_at, tuning.LONGEST_GAP)
         self._follow(level, seconds)
         if now > self.deadline:
             self._lose_input()
@@ -78,7 +80,7 @@ class CommandPath:
         gaining = self.allowed < 1 and not self._timeout
         unheard = now - self.interlock.heard_at > tuning.UNHEARD
         if unheard and any(self.command) and (gaining or self._frozen_for(now) > 0):
-            return self._limit(now, tuning.LONGEST_STEP)
+            return self._limit(now, tuning.LONGEST_GAP)
         if self._stopped and self._repeats:
             self._repeats -= 1
             return ZERO

@@ -48,10 +48,11 @@ class Interlock:
         returning, self.silent = self.silent, False
         if returning:
             self._back_at = now
+        centred = intent.centred and max(map(abs, intent.shares)) <= tuning.CENTRED
         if gap < tuning.BACKLOG_GAP and now - self._back_at < tuning.BACKLOG_FOR:
-            self.armed = intent.centred
+            self.armed = centred
             return False
         if not self.armed:
-            self.armed = intent.centred or (anew and not self._needs_centre)
+            self.armed = centred or (anew and not self._needs_centre)
         self._needs_centre &= not self.armed
         return self.armed and not returning

@@ -95,7 +95,8 @@ class Pad:
         """What keeps the pad from driving as it is mapped, each with its cure."""
         if self._shape is None:
             return []
-        (axes, buttons, pegged), found = self._shape, []
+        axes, buttons, pegged = self._shape
+        found = []
         effect = "nothing moves" if self._is_held_over() else "it commands nothing"
         for component, index in self._axes.items():
             mapped = f"{AXES[component]} is {index}"

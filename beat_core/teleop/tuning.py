@@ -15,8 +15,9 @@ TURBO_RISE = 0.25
 # Otherwise it rises only while the stick is pushed beyond this share, which shows a wish for more
 # speed.
 ASKS_FOR_MORE = 0.9
-# One message makes up for at most this many seconds of ramp, or a late one would step the command.
-LONGEST_STEP = 0.2
+# One message makes up for at most this many seconds of ramp or easing, or a late one would make the
+# command jump.
+LONGEST_GAP = 0.2
 # For the same reason, it makes up for at most this many seconds of `max_acceleration`.
 LONGEST_GAIN = 0.1
 
@@ -36,5 +37,5 @@ SETTLES_FOR = 0.5
 EASE_OUT = 2.0
 # When it changes again, the full command is back after this many seconds.
 EASE_IN = 0.4
-# After this many seconds without a message, the timer carries on the easing that it began.
+# After this many seconds without a message, the timer carries on any easing or acceleration.
 UNHEARD = 0.1

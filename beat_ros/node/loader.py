@@ -93,11 +93,8 @@ class Loader:
 
     def problem(self) -> str:
         """Say why the model or the profile that was asked for is not in use, or return ""."""
-        waiting, loaded, settings = (
-            self._learning.waiting,
-            self._learning.loaded,
-            self._learning.settings,
-        )
+        waiting, loaded = self._learning.waiting, self._learning.loaded
+        settings = self._learning.settings
         if waiting and loaded.unread:
             return (
                 f"cannot read the operator's profile ({loaded.unread}), so nothing is learned: "

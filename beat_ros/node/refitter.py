@@ -24,17 +24,18 @@ class Refitter:
     def __init__(self, log: Log) -> None:
         self.wanted: queue.Queue[tuple[str, Limits]] = queue.Queue()
         self.improved = False
-        self._log = log
+        self._log, self._killed = log, False
         self._process: subprocess.Popen[str] | None = None
         in_background(self._work)
 
     def kill(self) -> None:
         """Give up. What was not learned now is learned after the next drive."""
+        self._killed = True
         if self._process:
             self._process.kill()
 
     def _work(self) -> None:
-        while True:
+        while not self._killed:
             said, trouble = self._refit(*self.wanted.get())
             if trouble.strip():
                 self._log.warn(f"learning: {trouble.strip().splitlines()[-1]}")
@@ -54,6 +55,8 @@ class Refitter:
             )
         except OSError as error:
             return "", str(error)
+        if self._killed:  # while this one was starting, so it would outlive the node
+            self._process.kill()
         return self._process.communicate()
 
 

@@ -101,7 +101,10 @@ class RobotLink:
         now, path, learning = time.monotonic(), self._path, self._learning
         intent = self._pad.read(now, message.axes, message.buttons)
         self._outputs.command(path.drive(now, intent, learning.level))
-        if button := self._pad.level_button(message.buttons):
+        button = self._pad.level_button(message.buttons)
+        if button == "reset_button":
+            self.reset()
+        elif button:
             learning.press(button)
         learning.follow(self._node_time(), path)
         if (

@@ -35,7 +35,8 @@ class StoreLink:
 
     def read(self, settings: Settings) -> Loaded:
         """Read the model and the profile. Call it from a background thread."""
-        loaded, key = _read_model(settings), (settings["data_dir"], settings["operator"])
+        loaded = _read_model(settings)
+        key = (settings["data_dir"], settings["operator"])
         try:
             saved = all(key) and (self._latest.get(key) or self._stored_profile(*key))
         except BeatError as error:
@@ -47,10 +48,13 @@ class StoreLink:
     def save(self, request: Save) -> None:
         """Have a profile and a drive written, if there is a `data_dir`."""
         data_dir, operator = request.settings["data_dir"], request.settings["operator"]
-        if data_dir and request.profile:
-            self._save_profile(data_dir, operator, request.profile, request.recalled)
-        if data_dir and request.counts.any():
-            self._save_drive(data_dir, operator, request)
+        try:
+            if data_dir and request.profile:
+                self._save_profile(data_dir, operator, request.profile, request.recalled)
+            if data_dir and request.counts.any():
+                self._save_drive(data_dir, operator, request)
+        except Exception as error:  # noqa: BLE001 - no fault may reach the command path
+            self._warn(f"cannot save to {data_dir}: {error}")
 
     def problem(self, data_dir: str) -> str:
         """Say why nothing can be saved there, or return ""."""

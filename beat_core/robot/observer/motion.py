@@ -121,7 +121,7 @@ class MotionMonitor:
             and speed + tuning.STANDING < was / 2
         ):
             self._skipped = tuning.DISTRUST
-        leaps = speed > 2 * was + 0.12 * self._max_speed
+        leaps = speed > 2 * was + tuning.LEAP * self._max_speed
         self._by_twist, self._sampled_twist = before if leaps else twist, self._twist
 
     def _follow_pose(self) -> None:
@@ -143,30 +143,31 @@ class MotionMonitor:
         by_pose = (cos * east + sin * north, cos * north - sin * east)
         by_twist = (self._forward / self._ticks, self._left / self._ticks)
         speed, claimed = math.hypot(east, north), math.hypot(*by_twist)
-        self._jumped = speed > 2 * self._max_speed + 0.2
+        self._jumped = speed > 2 * self._max_speed + tuning.JUMP
         if self._jumped:
             # A driver that restarts begins again at the origin, and may report a false stop.
             if self._agreed and math.hypot(end.x, end.y) < self._max_speed * seconds:
                 self._distrust = tuning.DISTRUST
             self._strikes, self._agreed, self._pose_works = 0, 0, False
             return
-        slow = 0.05 * self._max_speed
+        slow, brisk = tuning.CREEPING * self._max_speed, tuning.CRUISING * self._max_speed
         self._pose_works |= self._agreed >= tuning.STRIKES
-        if self._pose_works and speed < 0.05 * claimed and claimed > 4 * slow:
+        if self._pose_works and speed < tuning.DROPPED_OUT * claimed and claimed > brisk:
             self._frozen = tuning.DISTRUST
         # A pose that flips between places errs one way and then the other; a wrong twist does not.
         before, excess = self._excess, (by_pose[0] - by_twist[0], by_pose[1] - by_twist[1])
         persists = before[0] * excess[0] + before[1] * excess[1] > 0
-        going_on = persists and 0.8 * speed < math.hypot(*self._by_pose) < 1.25 * speed
+        was, factor = math.hypot(*self._by_pose), tuning.STEADY_WITHIN
+        going_on = persists and speed / factor < was < speed * factor
         self._by_pose, self._excess = by_pose, excess
-        moving, agrees = speed > slow, math.hypot(*excess) <= 0.6 * speed
+        moving, agrees = speed > slow, math.hypot(*excess) <= tuning.AGREES_WITHIN * speed
         self._agreed = (self._agreed + 1) * agrees if moving else self._agreed * (claimed < slow)
         self._twist_works |= claimed > slow
-        dropped_out = claimed < 0.05 * speed and (going_on or not self._twist_works)
+        dropped_out = claimed < tuning.DROPPED_OUT * speed and (going_on or not self._twist_works)
         if moving and dropped_out and not self.uses_pose:
             self._distrust += 1  # one tick drops a stall in hand
         # A twist that claims more than the pose is wheels spinning, or merely late.
-        if moving and not agrees and claimed < 1.3 * speed:
+        if moving and not agrees and claimed < tuning.WHEELS_SPIN * speed:
             self._strikes = self._strikes * persists + 1
         else:
             self._strikes = 0

@@ -78,7 +78,7 @@ class Observer:
             self.motion.forget_times()
             self.stick_at = self._next_tick = -math.inf
         if self._next_tick > -math.inf:
-            for _ in range(min(int((t - self._next_tick) / TICK + 1), tuning.LONGEST_GAP)):
+            for _ in range(min(int((t - self._next_tick) / TICK + 1), tuning.LONGEST_SILENCE)):
                 if step := self._sample(self._next_tick, sensitivity):
                     observations += self._observed(step)
                 self._next_tick += TICK

@@ -53,8 +53,9 @@ class StallDetector:
         self._commands.append(command)
         self._speeds.append(speed)
         pushing = magnitude(command) > tuning.MOVING
-        achieved = command * speed  # over command squared, the share of it that is achieved
-        self.keeping_up = pushing & (2 * achieved > command * command)
+        # The first is a share of the second, which is compared without dividing by zero.
+        achieved, asked = command * speed, command * command
+        self.keeping_up = pushing & (achieved > tuning.KEEPING_UP * asked)
         onwards = self.keeping_up & (command * self.direction > 0)
         unaccounted = self._pending + self._quiet == 0
         self.doubt = self._reversals.tick(command, self.keeping_up, unaccounted & trusted)
@@ -62,9 +63,9 @@ class StallDetector:
             return NO_SIGN
 
         against = pushing & (command * self.direction <= 0)
-        lagging = pushing & (4 * achieved < command * command)
+        lagging = pushing & (achieved < tuning.STALLED * asked)
         follows = pushing ^ lagging
-        standing = pushing & (8 * magnitude(achieved) < command * command)
+        standing = pushing & (magnitude(achieved) < tuning.STOOD * asked)
         self._in_vain = where(follows, 0, self._in_vain + standing)
         self.held = self._in_vain >= tuning.HELD_AFTER
         backs_off = self._follow_direction(command, follows, against)
@@ -115,15 +116,16 @@ class StallDetector:
         way = np.sign(command)
         least = (np.array(self._commands) * way).min(axis=0)
         peak = (np.array(self._speeds) * way).max(axis=0)
-        stalled = (least > tuning.MOVING) & (peak > least / 2) & (np.abs(speed) < least / 4)
-        sagged = (least > tuning.MOVING) & (peak > 0.75 * least) & (np.abs(speed) < least / 2)
+        now, pushed = np.abs(speed), least > tuning.MOVING
+        stalled = pushed & (peak > tuning.KEEPING_UP * least) & (now < tuning.STALLED * least)
+        sagged = pushed & (peak > tuning.AT_SPEED * least) & (now < tuning.KEEPING_UP * least)
         return (stalled, sagged) if stalled.ndim else (bool(stalled), bool(sagged))
 
     def _doubt(self, command: LaneFloat, speed: LaneFloat, dropped: LaneBool) -> LaneInt:
         """Return why a collision may have gone unseen, where no stall accounts for the moment."""
         unaccounted = self._pending + self._quiet == 0
         firm = (magnitude(command) > tuning.FIRM) & unaccounted
-        still = 16 * magnitude(speed) < magnitude(command)
+        still = magnitude(speed) < tuning.UNMOVED * magnitude(command)
         self._still = (self._still + 1) * (firm & still)
         self._behind = where(self.keeping_up | still, 0, (self._behind + 1) * firm)
         doubt = where((self._sagged == tuning.SAGGED_FOR) & unaccounted, doubts.SAGGED, self.doubt)
@@ -167,7 +169,7 @@ class Reversals:
             short = (
                 (leg >= tuning.BACKING_FOR)
                 & (leg < tuning.BACKS_OFF_WITHIN)
-                & (2 * leg < self._leg_before)
+                & (leg < tuning.BACKS_OFF_FOR * self._leg_before)
             )
             doubt = self._suspicion * (turns & short & unaccounted)
             suspicion: LaneInt = where(

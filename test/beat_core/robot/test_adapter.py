@@ -216,3 +216,13 @@ def test_a_slow_robot_starts_at_the_top_and_faster_ones_lower():
     starts = [RobotAdapter(Model.starter(speed, 1.9)).level for speed in (0.05, 0.2, 1.2, 3.0)]
 
     assert starts[0] == starts[1] == 1.0 > starts[2] > starts[3]
+
+
+def test_the_period_is_the_seconds_between_choices():
+    adapter = RobotAdapter(starter(), Settings({"selector": "thompson", "period": 13}))
+
+    changes = happenings(adapter, scripted(cruising, 300), Change)
+
+    gaps = np.diff([change.t for change in changes]) / 13
+    assert len(gaps) >= 2
+    assert gaps == pytest.approx(gaps.round())

@@ -7,6 +7,7 @@ import pytest
 from pads import BASE, Bench, centred, starter_for
 
 from beat_core import Model, RobotAdapter
+from beat_core.robot.adapter import Change
 from beat_core.robot.counting import HITS
 from beat_core.robot.learning_path import Fault
 from beat_core.robot.memory import Loaded, Save
@@ -214,3 +215,33 @@ def test_the_belief_follows_a_live_change_of_the_scales():
     model = adapter.decision.model
     assert model.limits.max_speed == 2.6
     assert adapter.posterior @ model.best_levels > model.prior @ model.best_levels + 1
+
+
+def test_files_that_cannot_be_taken_up_are_a_fault_which_a_reset_clears():
+    bench = centred(mode="adapt")
+
+    bench.learning.take(Loaded(None))
+    failed = bench.learning.fault
+    bench.learning.reset()
+    follow(bench, 5)
+
+    assert (failed.startswith("AttributeError"), bench.learning.fault) == (True, "")
+    assert bench.adapter.counts[:, 0].sum() > 3
+
+
+def test_a_new_operator_inherits_neither_collisions_nor_the_last_stick():
+    bench = centred(mode="adapt", min_sensitivity=0.71)
+    for _ in range(3):
+        follow(bench, 3)
+        bench.learning.collision(bench.now, touching=True)
+    follow(bench, 2)
+    assert bench.adapter.events == 3
+
+    bench.learning.reset()
+    bench.tick(5)
+    assert bench.adapter.observer.problem == ""
+    follow(bench, 0.5, forward=0)
+    follow(bench, 120)
+
+    rise = next(news for news in bench.news if isinstance(news, Change))
+    assert rise.reason.startswith("no collisions since the last change")

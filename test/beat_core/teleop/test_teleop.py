@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pads import Bench, centred
 
 from beat_core.settings.parameters import AXES, SCALES, TURBO_SCALES, Settings
-from beat_core.teleop.intent import ZERO
+from beat_core.teleop.intent import ZERO, Intent
 
 
 def test_axes_are_clamped():
@@ -51,6 +51,12 @@ def test_turbo_is_never_evidence():
 
     assert bench.path.intent.turbo
     assert not bench.adapter.counts.any()
+
+
+def test_a_turbo_scale_has_its_own_sign():
+    bench = centred(enable_turbo_button=1, **{"scale_linear.x": -2, "scale_linear_turbo.x": 4})
+
+    assert [bench.send([0, 1], buttons)[0] for buttons in ((1, 0), (0, 1))] == [-2, 4]
 
 
 def test_an_unset_turbo_scale_follows_the_sign_of_the_normal_one():
@@ -122,6 +128,36 @@ def test_a_backlog_is_not_acted_out_even_if_it_passes_through_the_centre():
 
     assert not any(any(command or ZERO) for command in burst)
     assert not bench.hold(1.0, 1).any()
+
+
+def test_the_first_message_after_a_silence_never_drives_even_with_enable_pressed_anew():
+    bench = centred()
+    bench.hold(0, 1, (0, 0, 0, 0))
+    bench.tick(1)
+
+    assert [bench.hold(1.0, 0.05)[0], bench.hold(1.0, 0.05)[0]] == [0, 2]
+
+
+def test_after_a_halt_only_a_centred_stick_drives_again_and_not_one_from_the_backlog():
+    bench = centred(joy_timeout=0)
+    bench.hold(1.0, 1)
+
+    assert bench.path.halt() == ZERO
+    backlog = [bench.send([0, forward], after=0.001) for forward in (0, 0, 1, 1)]
+    pressed_anew = [bench.hold(1.0, 0.2, (enable, 0, 0, 0)).any() for enable in (0, 1)]
+
+    assert not any(any(command or ZERO) for command in backlog)
+    assert pressed_anew == [False, False]
+    assert [bench.hold(0, 0.05)[0], bench.hold(1.0, 0.05)[0]] == [0, 2]
+
+
+@pytest.mark.parametrize("share", [1.01, -3, math.nan, math.inf])
+def test_no_device_can_pass_the_scales_or_drive_by_claiming_to_be_centred(share):
+    path, half = centred().path, [0.5, 0, 0, 0, 0, 0]
+
+    assert path.drive(0.1, Intent(half, centred=False), 1.0) == [1, 0, 0, 0, 0, 0]
+    assert path.drive(0.2, Intent([0.5, 0, 0, 0, 0, share], centred=False), 1.0) == ZERO
+    assert path.drive(0.3, Intent(half, centred=True), 1.0) is None
 
 
 def test_a_frozen_pad_eases_to_a_stop_says_why_and_then_needs_a_sign_of_intent():

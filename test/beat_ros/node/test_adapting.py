@@ -7,6 +7,7 @@ import pytest
 
 pytest.importorskip("rclpy")
 
+import time
 from types import SimpleNamespace
 
 from drives import LIMITS, crashing, cruising, feed, scripted, starter
@@ -26,6 +27,7 @@ from beat_core.store.records import Drive, SavedProfile
 from beat_core.store.store import Store
 from beat_ros.base import LATCHED
 from beat_ros.launch import processes
+from beat_ros.node.refitter import Refitter
 from beat_ros.node.store_link import StoreLink
 
 ADAPT = {**MAPPING, **PLAYED}
@@ -225,6 +227,35 @@ def test_a_reset_takes_up_a_model_that_was_put_in_the_store_meanwhile(rig, tmp_p
     rig.call(Trigger, "reset")
 
     rig.until(lambda: rig.statuses[-1]["model"] == "learned", timeout=20)
+
+
+def test_the_nodes_own_stop_is_no_stall(rig):
+    rig.start(ADAPT).play(scripted(lambda t: (t > 1, 1.2 * (t > 1)), 4, rate=10, wobble=0))
+    assert rig.set("axis_linear.y", 2).successful  # which stops it, with the stick still pushed
+
+    rig.tell_time(20)  # with no word of the stop, the stick would seem to push on in vain
+    rig.fresh_status()
+    status = rig.fresh_status()
+    assert status["events"] == "0"
+    assert "may go unseen" not in status["message"]
+
+
+def test_no_refit_starts_once_the_node_has_given_up(tmp_path):
+    psutil = pytest.importorskip("psutil")
+    refitter = Refitter(SimpleNamespace(warn=print))
+    store = Store(tmp_path, print)
+    with store.locked():  # so that each refit waits
+        for _ in range(2):
+            refitter.wanted.put((str(tmp_path), LIMITS))
+        while refitter.wanted.qsize() > 1:
+            time.sleep(0.01)
+
+        refitter.kill()
+        while refitter.wanted.unfinished_tasks > 1:
+            time.sleep(0.01)
+        time.sleep(0.2)
+
+        assert not [c for c in psutil.Process().children() if str(tmp_path) in c.cmdline()]
 
 
 def test_a_disk_that_takes_nothing_never_stops_driving(rig, tmp_path):

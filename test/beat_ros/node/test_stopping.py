@@ -49,6 +49,15 @@ def test_the_timeout_can_be_turned_off_and_on_while_driving(rig):
     rig.until(lambda: rig.commands[-1] == ZERO, timeout=3)
 
 
+def test_a_change_of_the_mapping_under_a_steady_stick_stops_it_at_once(rig):
+    no_repeats = "from beat_core.teleop import tuning; tuning.STOP_REPEATS = 0"
+    hazards.start(rig, {**STAMPED, "joy_timeout": 0}, no_repeats).drive([0, 1])
+
+    assert rig.set("axis_linear.x", 0).successful
+
+    rig.until(lambda: rig.commands[-1] == ZERO, timeout=3)
+
+
 def test_the_timeout_works_while_simulated_time_stands_still(rig):
     assert rig.start({**FIXED, "use_sim_time": True}).drive([0, 1]) == FORWARD
 

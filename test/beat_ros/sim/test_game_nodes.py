@@ -162,7 +162,7 @@ def test_a_real_joystick_rolls_the_ball_on_to_the_goal_with_markers_shown(rig, s
 
     rig.until(lambda: process.poll() is not None, push_until_it_rolls)
 
-    assert (pad.package, process.returncode) == ("joy", 0)
+    assert (pad.executable, process.returncode) == ("joy_node", 0)
     assert {"goal", "ball", "wall 5"} <= {marker.ns for marker in shown[-1].markers}
 
 
