@@ -27,4 +27,4 @@ class Estimate(NamedTuple):
         return cls(float(samples.mean()), float(np.sqrt(variance / len(samples))))
 
     def __format__(self, spec: str) -> str:
-        return f"{self.mean:{spec}} ± {self.se:{spec}}"
+        return f"{self.mean:{spec}} ± {self.se:{spec.lstrip('+')}}"

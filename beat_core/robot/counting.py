@@ -28,6 +28,7 @@ SIGNS = slice(5, 8)
 TRANSITIONS = slice(8, 8 + STATES * STATES)
 COLUMNS = TRANSITIONS.stop
 NO_COLUMN = -1
+LOWEST_LEVEL = 0.2  # any lower, and commands are too small for a stall to show
 
 
 class Step(NamedTuple):
@@ -95,16 +96,15 @@ def add_step(counts: Floats, lane: LaneInt, step: Step, *, bumper: bool) -> None
 
 def checked(levels: Floats, counts: Floats, axes: int) -> tuple[tuple[float, ...], Floats]:
     """Return the levels and the counts from a file, or raise ValueError."""
-    if (
-        levels.ndim != 1
-        or len(levels) < 2
-        or not (np.diff([0, *levels]) > 0).all()
-        or levels[-1] > 1
-    ):
-        raise ValueError("it needs two or more levels, which rise from above 0 to at most 1")
+    levels = levels.astype(float).ravel()
+    rising = len(levels) >= 2 and (np.diff(levels) > 0).all()
+    if not (rising and levels[0] >= LOWEST_LEVEL and levels[-1] == 1):
+        raise ValueError(
+            f"it needs two or more levels, which rise from {LOWEST_LEVEL} or more to 1"
+        )
     if counts.ndim != axes or counts.shape[-2:] != (len(levels), COLUMNS):
         raise ValueError(f"its counts have shape {counts.shape}, for {len(levels)} levels")
     counts = counts.astype(float)
     if not np.isfinite(counts).all() or np.delete(counts, METRES, axis=-1).min(initial=0) < 0:
         raise ValueError("a count is negative or not finite")
-    return tuple(levels.astype(float).tolist()), counts
+    return tuple(levels.tolist()), counts

@@ -16,6 +16,7 @@ from beat_core.settings.parameters import Settings
 from beat_core.teleop.command_path import CommandPath
 
 DECISION_SETTINGS = ("selector", "period", "epsilon", "prior", "min_sensitivity")
+CHANGED = "the settings or the model changed"
 
 
 class Fault(NamedTuple):
@@ -122,6 +123,8 @@ class LearningPath:
             moved = bool(settings["operator"]) and settings.differs(old, "data_dir")
             newcomer = "another operator" if moved or settings.differs(old, "operator") else ""
             self._rebuild(settings, loaded, newcomer)
+            if not newcomer:
+                self._reason = CHANGED
             if not loaded and not same_files(settings, old):
                 self.waiting = True
         self.settings = settings
@@ -195,7 +198,7 @@ class LearningPath:
             self._meet_operator(newcomer)
         elif self._memory.recalled or not learned.is_empty:
             learned.restore(decision)
-            self._reason = "the settings or the model changed"
+            self._reason = CHANGED
         if loaded:
             self._recall(loaded)
 

@@ -96,7 +96,9 @@ class CommandPath:
         self.frozen = self.frozen and not settings.differs(old, "frozen_timeout")
         self._frozen_timeout: float = settings["frozen_timeout"] or math.inf
         self._acceleration: float = settings["max_acceleration"]
-        flipped = any(settings[name] * old[name] < 0 for name in SCALES + TURBO_SCALES)
+        changed = [name for name in SCALES + TURBO_SCALES if settings.differs(old, name)]
+        # Leaving zero counts too, or a scale could be reversed under a held stick in two steps.
+        flipped = any(settings[name] and settings[name] * old[name] <= 0 for name in changed)
         if settings.differs(old, *AXES, *BUTTONS):
             self.interlock.remap()
         elif flipped or settings.differs(old, "publish_stamped_twist", "publish_cmd_vel"):

@@ -10,7 +10,8 @@ from rclpy.duration import Duration
 from std_msgs.msg import Float64
 
 from beat_core.settings.parameters import Settings
-from beat_core.teleop.intent import Six
+from beat_core.teleop.intent import ZERO, Six
+from beat_core.teleop.tuning import STOP_REPEATS
 from beat_ros import signals
 from beat_ros.base import LATCHED, RELIABLE, BaseNode
 from beat_ros.log import printable
@@ -45,6 +46,7 @@ class Outputs:
         self.cmd_vel: Any = None
         self._message = TwistStamped()  # reused: building one costs more than publishing it
         self._stamped = False
+        self._zeros_owed = 0  # to a base that has been told to move
         self._sensitivity = node.quiet_publisher(Float64, "~/sensitivity", LATCHED)
         self._diagnostics = node.quiet_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
         self._problems: Sequence[str] = ()
@@ -76,10 +78,13 @@ class Outputs:
         if self._stamped:
             self._message.header.stamp = self._now()
         self.cmd_vel.publish(self._message if self._stamped else twist)
+        self._zeros_owed = 1 + STOP_REPEATS if any(command) else self._zeros_owed - 1
 
     def flush(self) -> None:
-        """Wait until the last command has arrived."""
+        """Send at once what is left of a stop and its repeats, and wait until that has arrived."""
         if self.cmd_vel:
+            while self._zeros_owed > 0:
+                self.command(ZERO)
             self.cmd_vel.wait_for_all_acked(Duration(seconds=ACK_WAIT))
 
     def sensitivity(self, value: float) -> None:

@@ -245,3 +245,12 @@ def test_a_new_operator_inherits_neither_collisions_nor_the_last_stick():
 
     rise = next(news for news in bench.news if isinstance(news, Change))
     assert rise.reason.startswith("no collisions since the last change")
+
+
+def test_a_change_of_the_floor_is_not_put_down_to_an_earlier_change_of_operator():
+    bench = centred(mode="adapt")
+    bench.set(operator="bob")
+
+    bench.set(min_sensitivity=0.9)
+
+    assert bench.news[-1][1:] == (0.71, 0.9, "the settings or the model changed")

@@ -12,14 +12,14 @@ from beat_core.robot import counting
 from beat_core.robot.adapter import Change
 from beat_core.robot.memory import Loaded, Save
 
-COARSE = (0.3, 0.6, 0.95)
+COARSE = (0.3, 0.6, 1.0)
 
 
 def coarse(model):
     return replace(model, levels=COARSE, counts=model.counts[:, ::4])
 
 
-@pytest.mark.parametrize(("script", "ends_at"), [(crashing, 0.3), (cruising, 0.95)])
+@pytest.mark.parametrize(("script", "ends_at"), [(crashing, 0.3), (cruising, 1.0)])
 def test_a_model_is_driven_at_the_levels_that_its_file_names(tmp_path, script, ends_at):
     coarse(starter()).save(tmp_path / "m.npz")
     adapter = RobotAdapter(Model.load(tmp_path / "m.npz"))
@@ -53,9 +53,10 @@ def test_a_drive_ends_when_a_model_with_other_levels_arrives_and_the_buttons_fol
 
 
 @pytest.mark.parametrize(
-    "levels", [(0.3, 0.6), (0.6, 0.3, 1), (0, 0.5, 1), (0.3, 0.6, 1.2), (0.3, np.nan, 1)]
+    "levels",
+    [(0.3, 1), (0.6, 0.3, 1), (0.1, 0.5, 1), (0.3, 0.6, 0.9), (0.3, 0.6, 1.2), (0.3, np.nan, 1)],
 )
-def test_levels_that_are_out_of_order_above_the_scales_or_too_few_are_refused(tmp_path, levels):
+def test_levels_that_are_out_of_order_out_of_range_or_too_few_are_refused(tmp_path, levels):
     replace(coarse(starter()), levels=levels).save(tmp_path / "m.npz")
 
     with pytest.raises(BeatError, match=r"m\.npz is damaged.*levels"):

@@ -116,10 +116,10 @@ def test_learning_at_a_hard_site_lowers_the_start_and_can_be_undone(store):
 def test_a_drive_at_other_levels_is_kept_whole_and_teaches_the_starter_nothing(store, reports):
     for n in range(24):
         hard = drive(n, stalls=40)
-        store.save_drive(replace(hard, levels=(0.3, 0.8), counts=hard.counts[[0, 6]]))
+        store.save_drive(replace(hard, levels=(0.3, 1.0), counts=hard.counts[[0, 6]]))
 
     assert refit.learn(store, LIMITS).fitted == 0
-    assert {(kept.levels, kept.seconds) for kept in store.drives()} == {((0.3, 0.8), 600)}
+    assert {(kept.levels, kept.seconds) for kept in store.drives()} == {((0.3, 1.0), 600)}
     assert not reports
 
 

@@ -119,6 +119,16 @@ def test_after_a_stop_only_a_sign_of_intent_drives_again(cause, intent):
     assert abs(bench.hold(1.0, 0.05)[0]) == 2
 
 
+def test_a_scale_that_passes_through_zero_does_not_reverse_a_held_stick():
+    bench = centred()
+    for scale in (0, -1):
+        bench.hold(1.0, 1)
+        bench.set(**{"scale_linear.x": scale})
+
+    assert not bench.hold(1.0, 1).any()
+    assert [bench.hold(0, 0.05)[0], bench.hold(1.0, 0.05)[0]] == [0, -1]
+
+
 def test_a_backlog_is_not_acted_out_even_if_it_passes_through_the_centre():
     bench = centred()
     bench.hold(1.0, 1)

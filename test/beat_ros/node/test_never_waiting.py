@@ -220,6 +220,7 @@ def test_a_signal_that_ends_it_sends_the_zero_first(rig, name):
 
     assert hazards.seconds_from_signal(rig, getattr(signal, name)) < 0.15 + hazards.LATEST
     assert rig.process.wait(30) == 0
+    rig.until(lambda: rig.commands[-3:] == [ZERO] * 3, timeout=10)
 
 
 def test_a_message_that_is_in_hand_when_a_signal_comes_is_not_acted_out(rig):
