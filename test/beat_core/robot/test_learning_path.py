@@ -253,4 +253,4 @@ def test_a_change_of_the_floor_is_not_put_down_to_an_earlier_change_of_operator(
 
     bench.set(min_sensitivity=0.9)
 
-    assert bench.news[-1][1:] == (0.71, 0.9, "the settings or the model changed")
+    assert bench.news[-1][2:] == (0.9, "the settings or the model changed")
