@@ -16,8 +16,6 @@ from beat_core.robot.likelihood import StepLikelihood, bounded
 from beat_core.robot.model import Model
 from beat_core.settings.parameters import Settings
 
-STEPS_A_SECOND = tuning.SECOND // tuning.STEP
-
 
 class Cautious:
     """The robot's default selector: the level of least expected loss, if it wins by a margin."""
@@ -52,7 +50,7 @@ class Decision(Learner):
         if name != "default":
             rng = np.random.default_rng(0)
             selector = baseline(name, model.loss, self.prior, rng, epsilon=settings["epsilon"])
-        super().__init__(self.prior, selector, lanes, settings["period"] * STEPS_A_SECOND)
+        super().__init__(self.prior, selector, lanes, settings["period"])
         self._likelihood = StepLikelihood(
             model.counts, collisions=tuning.COLLISION_WEIGHT, style=tuning.STYLE_WEIGHT
         )
@@ -60,6 +58,7 @@ class Decision(Learner):
         favour = np.exp(tuning.FASTER_TYPES_BY * model.best_levels / (len(model.levels) - 1))
         self._afresh = self.prior * favour / (self.prior @ favour)
         self._lowest = model.level_below(settings["min_sensitivity"])
+        self._steps: list[counting.Step] = []  # that have come since the last choice
         self._driven: LaneFloat = 0.0  # seconds in all
         self._seen: LaneFloat = 0.0  # seconds that were seen to be safe, since the last doubt
         self.resume(self.prior)
@@ -70,13 +69,14 @@ class Decision(Learner):
         return np.take(self.levels, self.current)
 
     def update(self, step: counting.Step) -> None:
-        """Take in half a second of driving, and choose once a second."""
-        self._update_belief(step)
+        """Take in half a second of driving. Once a second, update the belief and choose."""
         self._driven = self._driven + step.driven
         self._seen = where(step.doubted, 0.0, self._seen + step.seconds)
-        steps_so_far = self.step[0]
-        if (steps_so_far - 1) % STEPS_A_SECOND == 0:
+        self._steps.append(step)
+        if len(self._steps) == tuning.STEPS_A_CHOICE:
+            self._update_belief(self._steps)
             self._choose()
+            self._steps = []
 
     def resume(self, belief: Floats, index: LaneInt | None = None) -> None:
         """Go on from a belief, at the level with this index. Any selector starts as `Cautious`."""
@@ -89,20 +89,20 @@ class Decision(Learner):
         self.current = np.full(len(self.current), np.maximum(index, self._lowest))
         self._changed_at = self._driven
 
-    def _update_belief(self, step: counting.Step) -> None:
+    def _update_belief(self, steps: list[counting.Step]) -> None:
         """Apply Bayes' rule, in a way that survives a model that is somewhat wrong.
 
         Collisions mean the same on any robot, so they stay in the belief for good. Style is less to
         be trusted, so its sum fades and is bounded. Between taking the old sum out of the belief
         and putting the new one in, the belief drifts a little: the operator may have changed.
         """
-        log_collisions, log_style = self._likelihood.of(step)
-        seconds = np.asarray(step.seconds)[..., None]
+        log_collisions, log_style = self._likelihood.of(*steps)
+        seconds = np.asarray(sum(step.seconds for step in steps))[..., None]
         belief = np.exp(update_log_belief(self.log_belief, log_collisions - bounded(self._style)))
         belief += (self._afresh - belief) * (seconds / tuning.CHANGE_EVERY)
         self.log_belief = np.log(belief + 1e-300)
         self._style = (self._style + log_style) * (1 - seconds / tuning.STYLE_MEMORY)
-        self.observe(bounded(self._style), np.asarray(self.model.seconds_lost(step)))
+        self.observe(bounded(self._style), np.asarray(sum(map(self.model.seconds_lost, steps))))
 
     def _choose(self) -> None:
         """Ask the selector, and then hold its wish to the floor, a slow rise and the dwell time."""

@@ -7,7 +7,7 @@ of its counts, whether those are of one step or of a whole drive.
 
 import numpy as np
 
-from beat_core.arrays import Floats
+from beat_core.arrays import Floats, anywhere
 from beat_core.bayes.beb import posterior_mean
 from beat_core.robot import counting, tuning
 from beat_core.robot.counting import BUMPER_SECONDS, HITS, METRES, SECONDS, SIGNS, TRANSITIONS
@@ -57,15 +57,18 @@ class StepLikelihood:
         by_level = weights(counts, collisions=collisions, style=style).transpose(1, 2, 0)
         self._weights = np.pad(by_level, ((0, 0), (0, 1), (0, 0)))  # NO_COLUMN weighs nothing
 
-    def of(self, step: counting.Step) -> tuple[Floats, Floats]:
-        """Return each type's log likelihood of the step's collisions, and of its style.
+    def of(self, *steps: counting.Step) -> tuple[Floats, Floats]:
+        """Return each type's log likelihood of these steps' collisions, and of their style.
 
         A bumper's silence is no evidence, since it may be dead or cover only one side.
         """
-        table, level = self._weights, step.level
-        collisions = (
-            np.asarray(step.seconds)[..., None] * table[level, SECONDS]
-            + np.asarray(step.hits)[..., None] * table[level, HITS]
-            + table[level, counting.sign_column(step.new_sign)]
-        )
-        return collisions, table[level, step.transition_column]
+        table = self._weights
+        collisions = style = np.zeros(table.shape[-1])
+        for step in steps:
+            seconds = np.asarray(step.seconds)[..., None]
+            collisions = collisions + seconds * table[step.level, SECONDS]
+            style = style + table[step.level, step.transition_column]
+            if anywhere(step.new_sign + step.hits > 0):
+                collisions += np.asarray(step.hits)[..., None] * table[step.level, HITS]
+                collisions += table[step.level, counting.sign_column(step.new_sign)]
+        return collisions, style

@@ -48,6 +48,8 @@ SHARED_STYLE = 100.0
 
 # ---- The choice ---------------------------------------------------------------------------------
 
+# Steps between choices. One a second is ample, since changes are at least DWELL apart.
+STEPS_A_CHOICE = 2
 # Seconds that avoiding one collision is worth.
 COLLISION_SECONDS = 10.0
 # The least pace that a loss is worked out from. Without it, one stuck driver outweighs all others.

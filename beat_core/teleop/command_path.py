@@ -45,7 +45,7 @@ class CommandPath:
 
     def drive(self, now: float, intent: Intent | None, level: float) -> Six | None:
         """Act on one message. None, or a share that is not in -1..1, stands for a malformed one."""
-        if intent and not all(-1 <= share <= 1 for share in intent.shares):
+        if intent and not _within_limits(intent.shares):
             intent = None
         seconds = min(now - self.interlock.heard_at, tuning.LONGEST_GAP)
         self._follow(level, seconds)
@@ -184,3 +184,7 @@ class CommandPath:
         self.intent, self.command = IDLE, ZERO
         self._stopped, self._eased = True, 1.0
         return ZERO
+
+
+def _within_limits(shares: Six) -> bool:
+    return math.isfinite(sum(shares)) and min(shares) >= -1 and max(shares) <= 1

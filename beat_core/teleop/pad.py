@@ -63,7 +63,7 @@ class Pad:
             self._warn("stopped: a Joy message was malformed. Centre the stick to drive on")
             return None
         centred = max(map(abs, stick)) <= CENTRED
-        enabled = bool(self._axes) and not idle and not self._is_held_over()
+        enabled = bool(self._axes) and not (idle or self._is_held_over())
         return Intent(
             self._shares(stick, turbo), centred, enabled, deadman, turbo, self._changed_at
         )
@@ -117,7 +117,8 @@ class Pad:
 
     def _is_held_over(self) -> bool:
         """Say whether an ignored axis may be a stick. The rest alone would steer amiss."""
-        return not self._triggers.rested.isdisjoint(self._axes.values())
+        rested = self._triggers.rested
+        return bool(rested) and not rested.isdisjoint(self._axes.values())
 
     def _shares(self, stick: Six, turbo: bool) -> Six:  # noqa: FBT001
         """Apply the signs, the response curve and `inverted_reverse`. The curve keeps ratios."""
@@ -125,7 +126,9 @@ class Pad:
         if self._expo:
             gain += self._expo * (min(sum(value * value for value in stick), 1) - 1)
         signs = self._turbo_signs if turbo else self._signs
-        shares = [value * sign * gain for value, sign in zip(stick, signs, strict=True)]
+        shares = stick.copy()
+        for component in self._axes:
+            shares[component] *= signs[component] * gain
         if self._inverts_reverse and stick[X] * self._signs[X] < 0:
             shares[YAW] = -shares[YAW]
         return shares
