@@ -83,9 +83,7 @@ class LearningPath:
         if self._first_command_at == math.inf:
             self._first_command_at = path.interlock.heard_at
         if self._learns:
-            self._guarded(self.adapter.observer.overrides.sent, t, path.command)
-            stick = path.obeyed()
-            self._guarded(self.adapter.joy, t, *stick, path.sensitivity, in_control=path.in_control)
+            self._guarded(self._learn_from, t, path)
 
     def odom(self, now: float, t: float, *odometry: float) -> None:
         """Take in x, y, yaw, v, omega and the lateral speed."""
@@ -158,6 +156,10 @@ class LearningPath:
         """The level that train mode has reached. It goes up and down, so practice favours none."""
         order = self.loaded.model.levels + self.loaded.model.levels[::-1]
         return order[int(self._trained // tuning.TRAIN_SECONDS) % len(order)]
+
+    def _learn_from(self, t: float, path: CommandPath) -> list[Happening]:
+        self.adapter.observer.overrides.sent(t, path.command)
+        return self.adapter.joy(t, *path.obeyed(), path.sensitivity, in_control=path.in_control)
 
     def _wanted_level(self) -> tuple[float, str]:
         adapter, mode = self.adapter, self.settings["mode"]

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from beat_core.errors import BeatError, suggestion
 from beat_core.names import PUBLISHED_EPSILON, SELECTORS
@@ -158,12 +159,15 @@ class Settings:
     given: Mapping[str, Value] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Value:
-        if name in self.given:
-            return self.given[name]
-        default = PARAMETERS[name].default
-        if name in TURBO_SCALES and default:
-            return math.copysign(default, self[SCALES[TURBO_SCALES.index(name)]])
-        return default
+        return self._values[name]
+
+    @cached_property
+    def _values(self) -> dict[str, Value]:
+        values = {name: parameter.default for name, parameter in PARAMETERS.items()}
+        for turbo, scale in zip(TURBO_SCALES, SCALES, strict=True):
+            if values[turbo]:
+                values[turbo] = math.copysign(values[turbo], self.given.get(scale, 1))
+        return {**values, **self.given}
 
     def changed(self, values: Mapping[str, object]) -> Settings:
         """Return a copy with these values.

@@ -84,6 +84,8 @@ class Pad:
     def level_button(self, buttons: Sequence[int]) -> str:
         """Return the name of the level button that has just gone down, or ""."""
         were_up, indices = self._were_up, self._level_buttons
+        if not (were_up or indices):
+            return ""
         self._were_up = [name for name, index in indices.items() if not _pressed(buttons, index)]
         for name in were_up:
             if name in indices and name not in self._were_up:
