@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.integer[Any]]
+Ints: TypeAlias = NDArray["np.integer[Any]"]  # quoted, since numpy 1.21 cannot subscript it
 Bools: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = Any  # scipy.sparse.csr_matrix, which has no annotations
 
-LaneFloat: TypeAlias = float | NDArray[np.floating[Any]]
+LaneFloat: TypeAlias = float | NDArray["np.floating[Any]"]
 LaneInt: TypeAlias = int | Ints
 LaneBool: TypeAlias = bool | Bools
 
