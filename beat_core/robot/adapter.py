@@ -98,9 +98,9 @@ class RobotAdapter:
         if scale is not None:
             self.scale = float(scale)
         elif self.scale != self.level:
-            held, seconds = observer.stick, min(max(t - observer.stick_at, 0.0), LONGEST_GAP)
-            push = math.hypot(held[0], held[2])
-            self.scale = float(ramp(self.scale, self.level, seconds, push, max(push, abs(held[1]))))
+            ahead, turn, aside = observer.stick
+            seconds = min(max(t - observer.stick_at, 0.0), LONGEST_GAP)
+            self.scale = float(ramp(self.scale, self.level, seconds, (ahead, aside, turn)))
         observer.hear_stick(t, (float(forward), float(steer), float(strafe)), in_control=in_control)
         return happened
 

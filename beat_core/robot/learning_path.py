@@ -129,7 +129,7 @@ class LearningPath:
         if settings.differs(old, "mode", "fixed_sensitivity", "operator"):
             self.held = None
         if settings.differs(old, "stop_topic"):
-            overrides.stopped_at = math.inf  # the old topic's flag means nothing now
+            overrides.forget_stop()
         if settings.differs(old, "mux_topic"):
             overrides.expect_mux(expected=bool(settings["mux_topic"]))
 
@@ -156,6 +156,10 @@ class LearningPath:
         """The level that train mode has reached. It goes up and down, so practice favours none."""
         order = self.loaded.model.levels + self.loaded.model.levels[::-1]
         return order[int(self._trained // tuning.TRAIN_SECONDS) % len(order)]
+
+    def _is_at_train_level(self, step: Step) -> bool:
+        wanted = max(self._train_level, self.settings["min_sensitivity"])
+        return bool(step.level == nearest_level(self.loaded.model.levels, wanted))
 
     def _learn_from(self, t: float, path: CommandPath) -> list[Happening]:
         self.adapter.observer.overrides.sent(t, path.command)
@@ -221,10 +225,7 @@ class LearningPath:
             elif isinstance(item, DriveEnd):
                 self._news.append(memory.save(settings, decision, item.counts, finished=True))
             elif isinstance(item, Step):
-                wanted = max(self._train_level, settings["min_sensitivity"])
-                if settings["mode"] == "train" and item.level == nearest_level(
-                    decision.levels, wanted
-                ):
+                if settings["mode"] == "train" and self._is_at_train_level(item):
                     self._trained += float(item.seconds)
                 if memory.drove(float(item.driven), taught=bool(item.seconds or item.collisions)):
                     counts = self.adapter.counts

@@ -91,8 +91,7 @@ class Drives:
         for _ in range(round(seconds / TICK)):
             forward, steer = self.operator.act(sensitivity)
             world.step(forward * sensitivity * max_speed, steer * sensitivity * max_turn_rate)
-            deflection = np.maximum(np.abs(forward), np.abs(steer))
-            active += deflection > DEAD_ZONE
+            active += np.maximum(np.abs(forward), np.abs(steer)) > DEAD_ZONE
             collisions += world.collided
             if bumper:
                 builder.touch(world.collided)
@@ -100,7 +99,7 @@ class Drives:
                 counting.add_step(counts, np.arange(len(start)), step, bumper=bumper)
                 rule.update(step)
                 levels.append(rule.level)
-            ramped = ramp(sensitivity, levels[-1], TICK, np.abs(forward), deflection)
+            ramped = ramp(sensitivity, levels[-1], TICK, (forward, 0.0, steer))
             sensitivity = np.asarray(ramped) if ramps else levels[-1]
         switches = (np.diff(levels, axis=0) != 0).sum(axis=0)
         metres = world.distance - start

@@ -145,7 +145,10 @@ def learn(store: Store, limits: Limits) -> Verdict:
 
 
 def learn_all(store: Store) -> dict[Limits, Verdict]:
-    """Bring the model of every robot that has drives up to date."""
+    """Bring the model of every robot that has drives up to date.
+
+    The drives are read again for each robot, so that memory does not grow with the store.
+    """
     driven = dict.fromkeys(drive.limits for drive in store.drives() if drive.is_possible)
     robots = [filed for filed in store.model_limits() if any(map(filed.matches, driven))]
     for limits in driven:

@@ -48,7 +48,8 @@ class CommandPath:
         if intent and not _within_limits(intent.shares):
             intent = None
         seconds = min(now - self.interlock.heard_at, tuning.LONGEST_GAP)
-        self._follow(level, seconds)
+        if self.sensitivity != level:
+            self.sensitivity = float(ramp(self.sensitivity, level, seconds, self.intent.shares))
         if now > self.deadline:
             self._lose_input()
         if intent:
@@ -127,12 +128,6 @@ class CommandPath:
             self.allowed * shares[YAW] * scales[YAW] / limits.max_turn_rate,
             self.allowed * shares[Y] * scales[Y] / limits.max_speed,
         )
-
-    def _follow(self, level: float, seconds: float) -> None:
-        if self.sensitivity != level:
-            shares = self.intent.shares
-            push, deflection = math.hypot(shares[X], shares[Y]), max(map(abs, shares))
-            self.sensitivity = float(ramp(self.sensitivity, level, seconds, push, deflection))
 
     def _frozen_for(self, now: float) -> float:
         """Return the seconds since `frozen_timeout` ran out, which are negative until it has."""

@@ -1,14 +1,15 @@
 """Keeps the command from ever stepping up by surprise."""
 
 import math
+from collections.abc import Sequence
 
-from beat_core.arrays import LaneFloat, where
+from beat_core.arrays import LaneBool, LaneFloat, magnitude, where
 from beat_core.teleop import tuning
 from beat_core.teleop.intent import Six
 
 
 def ramp(
-    sensitivity: LaneFloat, level: LaneFloat, seconds: float, push: LaneFloat, deflection: LaneFloat
+    sensitivity: LaneFloat, level: LaneFloat, seconds: float, stick: Sequence[LaneFloat]
 ) -> LaneFloat:
     """Return the sensitivity after it has followed the level for a while.
 
@@ -19,14 +20,17 @@ def ramp(
         sensitivity: The factor in force.
         level: Where it is going.
         seconds: How long the stick has been held so.
-        push: The stick's deflection in the direction of travel.
-        deflection: Its largest deflection in any direction.
+        stick: Its forward and sideways deflections, and then any others, each in -1..1.
     """
+    asks_for_more = stick[0] ** 2 + stick[1] ** 2 > tuning.ASKS_FOR_MORE**2
+    deflected: LaneBool = False
+    for axis in stick:
+        deflected = deflected | (magnitude(axis) > tuning.DEAD_ZONE)
     lowest = sensitivity * math.exp(-tuning.FALL * seconds)
     raised = sensitivity * math.exp(tuning.RISE * seconds)
-    highest = where(push > tuning.ASKS_FOR_MORE, raised, sensitivity)
+    highest = where(asks_for_more, raised, sensitivity)
     held = where(level < lowest, lowest, where(level > highest, highest, level))
-    return where(deflection > tuning.DEAD_ZONE, held, level)
+    return where(deflected, held, level)
 
 
 def reachable_share(wanted: Six, last: Six, speed_gain: float, turn_gain: float) -> float:
