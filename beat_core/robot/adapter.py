@@ -132,7 +132,10 @@ class RobotAdapter:
         """Judge any stall that has just begun, and close the drive's counts."""
         if self._driven_at == math.inf:
             return []
-        happened = [*self._learn(self.observer.settle(self.scale)), DriveEnd(self.counts)]
+        happened = list(self._learn(self.observer.settle(self.scale)))
+        previous = self.level
+        self.decision.catch_up()
+        happened += [*self._change_from(previous, self._driven_at), DriveEnd(self.counts)]
         self.counts, self._driven_at = np.zeros_like(self.counts), math.inf
         return happened
 
@@ -159,11 +162,14 @@ class RobotAdapter:
             yield from collisions
             previous = self.level
             self.decision.update(step)
-            if self.level != previous:
-                yield Change(t, previous, self.level, self._reason(previous))
-                self.changes += 1
-                self._events_since_change = 0
+            yield from self._change_from(previous, t)
             yield step
+
+    def _change_from(self, previous: float, t: float) -> Iterator[Change]:
+        if self.level != previous:
+            yield Change(t, previous, self.level, self._reason(previous))
+            self.changes += 1
+            self._events_since_change = 0
 
     def _reason(self, previous: float) -> str:
         kind = "collision" if self.observer.has_bumper else "stall"

@@ -74,6 +74,11 @@ class Decision(Learner):
         self._seen = where(step.doubted, 0.0, self._seen + step.seconds)
         self._steps.append(step)
         if len(self._steps) == tuning.STEPS_A_CHOICE:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        """Act on the steps so far. Call it before the belief is taken down, or one may be lost."""
+        if self._steps:
             self._update_belief(self._steps)
             self._choose()
             self._steps = []

@@ -197,6 +197,7 @@ class LearningPath:
         elsewhere = settings.limits != old.limits or settings.differs(old, "model", "data_dir")
         if newcomer or elsewhere or not files.model.counts_like(self.loaded.model):
             self._digest(self.adapter.end_drive())
+        self.adapter.decision.catch_up()
         learned = Profile.of(self.adapter.decision)
         self.settings, self.loaded = settings, files
         self.adapter.use(decision)

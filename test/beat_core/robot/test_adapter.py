@@ -226,3 +226,15 @@ def test_the_period_is_the_seconds_between_choices():
     gaps = np.diff([change.t for change in changes]) / 13
     assert len(gaps) >= 2
     assert gaps == pytest.approx(gaps.round())
+
+
+@pytest.mark.parametrize(("steer", "strafe", "rises"), [(0, 1, True), (1, 0, False)])
+def test_the_adapters_own_ramp_rises_under_full_strafe_and_not_under_full_steer(
+    steer, strafe, rises
+):
+    adapter = RobotAdapter(starter())
+    adapter.joy(0.0, 0, steer, strafe, scale=0.4)
+
+    adapter.joy(0.1, 0, steer, strafe)
+
+    assert adapter.scale == pytest.approx(0.4 * np.exp(0.005 * rises))

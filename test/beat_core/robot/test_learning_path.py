@@ -254,3 +254,23 @@ def test_a_change_of_the_floor_is_not_put_down_to_an_earlier_change_of_operator(
     bench.set(min_sensitivity=0.9)
 
     assert bench.news[-1][2:] == (0.9, "the settings or the model changed")
+
+
+@pytest.mark.parametrize("seconds", [30.2, 30.7])  # so that the last step is once odd, once even
+@pytest.mark.parametrize("then", ["the drive ends", "a setting changes"])
+def test_a_collision_in_the_very_last_step_reaches_the_belief(seconds, then):
+    bench = centred(mode="adapt")
+    follow(bench, seconds)
+    best_speeds = bench.learning.loaded.model.best_speeds
+    before = bench.adapter.posterior @ best_speeds
+    bench.learning.collision(bench.now, touching=True)
+    for _ in range(100):
+        bench.send([0, 0])
+        bench.odom(bench.x, 0)
+
+    if then == "the drive ends":
+        bench.learning.end_drive()
+    else:
+        bench.set(period=2)
+
+    assert bench.adapter.posterior @ best_speeds < 0.95 * before

@@ -120,7 +120,7 @@ def test_after_a_stop_only_a_sign_of_intent_drives_again(cause, intent):
 
 
 def test_a_scale_that_passes_through_zero_does_not_reverse_a_held_stick():
-    bench = centred()
+    bench = centred(**{"scale_linear_turbo.x": 4})  # unset, it would change its sign as well
     for scale in (0, -1):
         bench.hold(1.0, 1)
         bench.set(**{"scale_linear.x": scale})
@@ -317,3 +317,35 @@ def test_every_command_is_finite_within_the_scales_and_zero_unless_enabled(event
         for value, name in zip(command, TURBO_SCALES if turbo else SCALES, strict=True):
             assert abs(value) <= abs(now[name]) * enabled
     assert not bench.learning.fault
+
+
+def test_a_device_that_only_claims_to_be_centred_does_not_rearm_from_a_backlog():
+    path, half = centred().path, [0.5, 0, 0, 0, 0, 0]
+    path.tick(1.0, 1.0)
+
+    for now in (2.0, 2.001):
+        path.drive(now, Intent(half, centred=True), 1.0)
+
+    assert path.drive(2.2, Intent(half, centred=False), 1.0) is None
+
+
+def test_a_new_frozen_timeout_withdraws_the_report_of_a_frozen_pad():
+    bench = centred(frozen_timeout=1)
+    bench.hold(0.5, 4)
+    assert bench.path.frozen
+
+    bench.set(frozen_timeout=0)
+
+    assert not bench.path.frozen
+
+
+@pytest.mark.parametrize(("stick", "rises"), [([0, 0, 1], True), ([1, 0, 0], False)])
+def test_full_strafe_asks_for_more_speed_and_full_steer_does_not(stick, rises):
+    bench = centred(fixed_sensitivity=0.5, **{"axis_linear.y": 2, "scale_linear.y": 1})
+    bench.send([0, 0, 0])
+    bench.send(stick)
+    bench.set(fixed_sensitivity=1.0)
+
+    bench.send(stick)
+
+    assert bench.path.sensitivity == pytest.approx(0.5 * math.exp(0.0025 * rises))

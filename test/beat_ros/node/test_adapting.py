@@ -219,12 +219,18 @@ def test_finished_drives_become_a_learned_model(rig, tmp_path):
     assert len(store.drive_files()) == 13
 
 
-def test_a_reset_takes_up_a_model_that_was_put_in_the_store_meanwhile(rig, tmp_path):
+@pytest.mark.parametrize("by", ["service", "button"])
+def test_a_reset_takes_up_a_model_that_was_put_in_the_store_meanwhile(rig, tmp_path, by):
     store = Store(tmp_path / "store", print)
-    assert rig.start({**ADAPT, "data_dir": str(store.path)}).statuses[-1]["model"] == "starter"
+    rig.start({**ADAPT, "data_dir": str(store.path), "reset_button": 1})
+    rig.drive([0, 0.5], (1, 0))
+    assert rig.statuses[-1]["model"] == "starter"
     store.install(starter(), replaces=starter())
 
-    rig.call(Trigger, "reset")
+    if by == "service":
+        rig.call(Trigger, "reset")
+    else:
+        rig.send([0, 0], (1, 1))
 
     rig.until(lambda: rig.statuses[-1]["model"] == "learned", timeout=20)
 
@@ -256,6 +262,17 @@ def test_no_refit_starts_once_the_node_has_given_up(tmp_path):
         time.sleep(0.2)
 
         assert not [c for c in psutil.Process().children() if str(tmp_path) in c.cmdline()]
+
+
+def test_a_save_that_cannot_even_begin_is_only_a_warning(tmp_path, monkeypatch):
+    said, adapter = [], RobotAdapter(starter())
+    link = StoreLink(SimpleNamespace(warn=said.append))
+    chosen = Settings({"data_dir": str(tmp_path)})
+    monkeypatch.setattr("threading.Thread.start", lambda _: 1 / 0)
+
+    link.save(Save(chosen, starter(), adapter.counts + 1, True, None, None))
+
+    assert said == [f"cannot save to {tmp_path}: division by zero"]
 
 
 def test_a_disk_that_takes_nothing_never_stops_driving(rig, tmp_path):
