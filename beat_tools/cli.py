@@ -149,7 +149,8 @@ def _add_simulate(commands: Commands) -> None:
     robot = _add(domains, "testbed:robot", about, "--case tight", shared)
     robot.add_argument("--case", default="ordinary", help="a case by name; `list` names them")
     robot.add_argument("--operators", type=_whole(2, 2000), default=200, metavar="N")
-    robot.add_argument("--minutes", type=_whole(1, 60), default=10, metavar="N", help="a drive")
+    about = "a drive; `improving` always takes an hour"
+    robot.add_argument("--minutes", type=_whole(1, 60), default=10, metavar="N", help=about)
 
 
 def _add_drives(commands: Commands) -> None:

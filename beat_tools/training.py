@@ -7,7 +7,7 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
-from beat_core.errors import BeatError
+from beat_core.errors import BeatError, counted
 from beat_core.robot import counting
 from beat_core.robot.model import Model
 from beat_core.robot.tuning import SHORTEST_DRIVE
@@ -38,7 +38,7 @@ def read_drives(
         raise BeatError(f"the logs hold no drive with {SHORTEST_DRIVE:g} s of driving{why}")
     if len(usable) < len(drives):
         warnings.append(
-            f"left out {len(drives) - len(usable)} drives that are repeats, "
+            f"left out {counted(len(drives) - len(usable), 'drive')}, for being a repeat "
             f"or under {SHORTEST_DRIVE:g} s long"
         )
     return usable, warnings
@@ -68,13 +68,15 @@ def coverage(drives: Sequence[Floats], levels: Sequence[float]) -> list[str]:
     minutes, collisions = total[:, counting.SECONDS] / 60, total[:, counting.COLLISIONS].sum()
     covered = [f"{z:g} ({m:.0f} min)" for z, m in zip(levels, minutes, strict=True) if m >= 1]
     lacking = [f"{z:g}" for z, m in zip(levels, minutes, strict=True) if m < 1]
+    about = counted(round(collisions), "collision")
     lines = [
-        f"{len(drives)} drives, {minutes.sum():.1f} minutes, about {collisions:.0f} collisions.",
+        f"{counted(len(drives), 'drive')}, {minutes.sum():.1f} minutes, about {about}.",
         f"Levels covered: {', '.join(covered) or 'none for a minute or more'}.",
     ]
     if lacking:
         lines.append(
-            f"Not covered, so taken from the starting model: {', '.join(lacking)}. Use mode: train."
+            f"Not covered, so taken from the starting model: {', '.join(lacking)}. Three rounds "
+            "of mode: train cover every level."
         )
     if len(drives) < ENOUGH_DRIVES:
         lines.append(f"Under {ENOUGH_DRIVES} drives say little about other people than these.")

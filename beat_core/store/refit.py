@@ -10,6 +10,7 @@ import numpy as np
 from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
 from beat_core.bayes.mixture import Fitter, Mixture, log_evidence
+from beat_core.errors import counted
 from beat_core.robot import counting, likelihood, tuning
 from beat_core.robot.model import Model
 from beat_core.settings.limits import Limits
@@ -97,7 +98,9 @@ class Verdict:
 
     def __str__(self) -> str:
         if self.gain is None:
-            return f"{self.fitted + self.left_out} drives are too few to test a new model on"
+            return (
+                f"a new model cannot be tested on {counted(self.fitted + self.left_out, 'drive')}"
+            )
         return (
             f"a model fitted to {self.fitted} drives is {'' if self.model else 'not '}taken up: it "
             f"gains {self.gain:.2f} nats a drive on {self.left_out} left-out drives"

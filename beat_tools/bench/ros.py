@@ -16,6 +16,7 @@ from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.serialization import deserialize_message, serialize_message
+from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Joy
 
 from beat_core.errors import BeatError
@@ -111,7 +112,7 @@ def _subjects(*ours: bool) -> Iterator[list[_Subject]]:
     """Start `beat_node` for each True and the relay for each False, and end them afterwards."""
     os.environ.update(isolated(os.environ, os.getpid()))
     with ExitStack() as stack:
-        rclpy.init(args=[])
+        rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)  # Ctrl+C is Python's
         stack.callback(rclpy.shutdown)
         yield [stack.enter_context(closing(_Subject(ours=each))) for each in ours]
 

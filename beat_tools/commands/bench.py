@@ -1,11 +1,13 @@
 """`beat bench`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from pkgutil import resolve_name
 
 import numpy as np
 
 from beat_core.errors import BeatError
+from beat_tools.bench.timing import Row
 from beat_tools.commands import columns, show, warn
 from beat_tools.jobs import progress_bar
 
@@ -23,11 +25,22 @@ PARTS = {
 
 
 def bench(arguments: Namespace) -> None:
-    """Print our cost, the peer's and the ratio."""
-    parts, rows = arguments.parts or [part for part in PARTS if part != "soak"], []
+    """Print our cost, the peer's and the ratio. If it is interrupted, print what is done."""
+    parts = arguments.parts or [part for part in PARTS if part != "soak"]
     for part in parts:
         if part not in PARTS:
             raise BeatError(f"there is no benchmark {part!r}; choose from {', '.join(PARTS)}")
+    rows: list[Row] = []
+    try:
+        rows.extend(_measured(parts, arguments))
+    finally:
+        if rows:
+            table = [["work", "ours", "peer", "ratio", "against"], *(row.cells() for row in rows)]
+            result = {"rows": [{**row._asdict(), "ratio": row.ratio} for row in rows]}
+            show(arguments, result, columns(table))
+
+
+def _measured(parts: list[str], arguments: Namespace) -> Iterator[Row]:
     with progress_bar("benchmarks") as progress:
         for done, part in enumerate(parts):
             try:
@@ -38,8 +51,5 @@ def bench(arguments: Namespace) -> None:
                 warn(f"skipping {part}, which needs ROS 2")
                 continue
             for row in measure(np.random.default_rng(arguments.seed)):
-                rows.append(row)
+                yield row
                 progress((done + 0.5) / len(parts))
-    table = [["work", "ours", "peer", "ratio", "against"], *(row.cells() for row in rows)]
-    result = {"rows": [{**row._asdict(), "ratio": row.ratio} for row in rows]}
-    show(arguments, result, columns(table))

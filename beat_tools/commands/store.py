@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from beat_core.errors import BeatError, suggestion
+from beat_core.errors import BeatError, counted, suggestion
 from beat_core.robot import counting
 from beat_core.store import refit
 from beat_core.store.store import Store
@@ -92,8 +92,8 @@ def merge(arguments: Namespace) -> None:
             added += target.merge(store)
             progress(done / len(stores))
     total = len(target.drive_files())
-    lines = [f"Added {added} drives; {target.path} now holds {total}.", *_relearn(target)]
-    show(arguments, {"added": added, "drives": total}, lines)
+    line = f"Added {counted(added, 'drive')}; {target.path} now holds {total}."
+    show(arguments, {"added": added, "drives": total}, [line, *_relearn(target)])
 
 
 def restore(arguments: Namespace) -> None:
