@@ -12,8 +12,10 @@ from hypothesis import HealthCheck, settings
 from beat_ros.isolation import isolated, without_shared_memory
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
-# A shell starts background jobs with SIGINT ignored, and `ros2 launch` would inherit that.
+# A shell starts background jobs with SIGINT ignored, and nohup ignores SIGHUP. `ros2 launch` would
+# inherit both.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 os.environ.update(isolated(os.environ, os.getpid()) | without_shared_memory(os.environ))
 
 settings.register_profile(
