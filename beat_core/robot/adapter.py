@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beat_core.arrays import Floats
+from beat_core.errors import counted
 from beat_core.robot import counting, tuning
 from beat_core.robot.counting import Step
 from beat_core.robot.decision import Decision
@@ -174,7 +175,7 @@ class RobotAdapter:
     def _reason(self, previous: float) -> str:
         kind = "collision" if self.observer.has_bumper else "stall"
         count = self._events_since_change
-        seen = f"{count or 'no'} {kind}{'s' * (count != 1)} since the last change"
+        seen = f"{counted(count, kind) if count else f'no {kind}s'} since the last change"
         model = self.decision.model
         odds, index = model.by_level(self.posterior), model.levels.index(previous)
         way = "slower" if self.level < previous else "faster"

@@ -129,7 +129,7 @@ class LearningPath:
         if settings.differs(old, "mode", "fixed_sensitivity", "operator"):
             self.held = None
         if settings.differs(old, "stop_topic"):
-            overrides.forget_stop()
+            overrides.stop(math.inf, raised=False)  # the flag came from another topic
         if settings.differs(old, "mux_topic"):
             overrides.expect_mux(expected=bool(settings["mux_topic"]))
 

@@ -41,10 +41,6 @@ class Overrides:
         """Take in the stop flag."""
         self.stopped_at = min(self.stopped_at, t) if raised else math.inf
 
-    def forget_stop(self) -> None:
-        """Drop the stop flag, because it came from a topic that is no longer followed."""
-        self.stopped_at = math.inf
-
     def sent(self, t: float, command: Six) -> None:
         """Take in a command of ours, and judge whether the base is still sent such commands."""
         if not self._has_mux:
