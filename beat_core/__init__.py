@@ -14,14 +14,16 @@ if TYPE_CHECKING:
     from beat_core.mdp.solver import solve
     from beat_core.robot.adapter import RobotAdapter
     from beat_core.robot.model import Model
+    from beat_core.settings.footprint import Footprint
 
-__all__ = ["MDP", "Beat", "BeatError", "Model", "RobotAdapter", "solve"]
+__all__ = ["MDP", "Beat", "BeatError", "Footprint", "Model", "RobotAdapter", "solve"]
 
 # Imported on first use: a robot's node starts without scipy, and `beat --help` without numpy.
 _HOMES = {
     "MDP": "mdp.problem",
     "Beat": "bayes.beat",
     "BeatError": "errors",
+    "Footprint": "settings.footprint",
     "Model": "robot.model",
     "RobotAdapter": "robot.adapter",
     "solve": "mdp.solver",

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray["np.integer[Any]"]  # quoted, since numpy 1.21 cannot subscript it
 Bools: TypeAlias = NDArray[np.bool_]
+Points: TypeAlias = NDArray["np.complexfloating[Any, Any]"]  # in the plane, each as x + iy
 Sparse: TypeAlias = Any  # scipy.sparse.csr_matrix, which has no annotations
 
 LaneFloat: TypeAlias = float | NDArray["np.floating[Any]"]

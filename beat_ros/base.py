@@ -131,7 +131,7 @@ def _descriptor(parameter: Parameter, *, live: bool) -> ParameterDescriptor:
     low, high = parameter.low, parameter.high
     if type(parameter.default) is int:
         descriptor.integer_range = [IntegerRange(from_value=int(low), to_value=int(high))]
-    elif isinstance(parameter.default, float | tuple):
+    elif isinstance(parameter.default, float | tuple) and not parameter.is_names:
         span = FloatingPointRange(from_value=float(low), to_value=float(high))
         descriptor.floating_point_range = [span]
     return descriptor

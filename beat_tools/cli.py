@@ -44,6 +44,15 @@ def _whole(low: int, high: int) -> Callable[[str], int]:
     return parse
 
 
+def _number(low: float, high: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= float(text) <= high:
+            raise argparse.ArgumentTypeError(f"must be a number from {low} to {high}")
+        return float(text)
+
+    return number
+
+
 TOPIC_OPTIONS = {
     topic_option(role): {"metavar": "T", "help": f"which {role} topic of a bag to read"}
     for role in TOPIC_ROLES
@@ -144,13 +153,23 @@ def _add_simulate(commands: Commands) -> None:
     drive.add_argument("--skill", default="0.3", help="from 0.0 to 1.0, the best; or a percentage")
     drive.add_argument("--minutes", type=_whole(1, 60), default=3, metavar="N")
 
-    about = "unseen operators on the robot test bed"
+    about = "unseen operators on a simulated robot, on our floors or on your map"
     shared = "--params --model --seed --jobs --json"
     robot = _add(domains, "testbed:robot", about, "--case tight", shared)
     robot.add_argument("--case", default="ordinary", help="a case by name; `list` names them")
-    robot.add_argument("--operators", type=_whole(2, 2000), default=200, metavar="N")
+    about = "(default: 200; on a map, 32 for each delay)"
+    robot.add_argument("--operators", type=_whole(2, 2000), metavar="N", help=about)
     about = "a drive; `improving` always takes an hour"
     robot.add_argument("--minutes", type=_whole(1, 60), default=10, metavar="N", help=about)
+    on_map = robot.add_argument_group("in your own building")
+    on_map.add_argument("--map", nargs="+", metavar="M.yaml", help="in the map server's format")
+    about = "seconds of the operator's link (default: 0 and 0.4)"
+    on_map.add_argument("--delay", nargs="+", type=_number(0, 2), metavar="S", help=about)
+    about = "the share of walls that the lidar misses (default: 0.15)"
+    on_map.add_argument("--glass", type=_number(0, 1), metavar="X", help=about)
+    about = "also compare with the best fixed levels, which takes four times as long"
+    on_map.add_argument("--yardsticks", action="store_true", help=about)
+    on_map.add_argument("-o", "--output", metavar="F.png", help="(default: beat_M.png)")
 
 
 def _add_drives(commands: Commands) -> None:

@@ -12,6 +12,8 @@ PACKAGES = {
     **dict.fromkeys(("matplotlib", "jinja2"), "matplotlib jinja2"),
     **dict.fromkeys(("quantecon", "psutil"), "quantecon psutil"),
     "pygame": "pygame-ce",
+    "numba": "numba",
+    "PIL": "pillow",
     "distributed": "distributed",
 }
 

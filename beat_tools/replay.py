@@ -13,7 +13,7 @@ from beat_core.robot.model import Model
 from beat_core.robot.observer.observer import Collision
 from beat_core.robot.observer.overrides import Overrides
 from beat_core.settings.limits import Limits
-from beat_core.settings.parameters import AXES, GAME, SCALES, YAW, Settings, X
+from beat_core.settings.parameters import GAME, Settings
 from beat_tools.logs.reading import read_log
 from beat_tools.logs.source import Source
 
@@ -93,12 +93,6 @@ def model_for(settings: Settings, path: str | None) -> Model:
     return Model.starter(*settings.limits.pair)
 
 
-def settings_for(limits: Limits) -> Settings:
-    """Return the settings of a robot that is driven by the left stick, with no enable button."""
-    scales = dict(zip((SCALES[X], SCALES[YAW]), limits.pair, strict=True))
-    return Settings({AXES[X]: 1, AXES[YAW]: 0, "require_enable_button": False, **scales})
-
-
 class _Histograms:
     """Counts the sizes of the command (forward, steer) and of the motion (v, omega), by 0.01."""
 
@@ -124,7 +118,7 @@ class _Histograms:
 def guess_limits(source: Source) -> Limits:
     """Divide a log's speed and turn rate by its stick, each at the 95th percentile."""
     seen = _Histograms()
-    read_log(replace(source, settings=settings_for(Limits(1, 1)), guessed=True), seen)
+    read_log(replace(source, settings=Settings.of(Limits(1, 1)), guessed=True), seen)
     below = seen.counts.cumsum(axis=1)
     command, motion = (below >= 0.95 * below[:, -1:]).argmax(axis=1).reshape(2, 2).tolist()
     return Limits(

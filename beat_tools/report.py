@@ -35,7 +35,7 @@ class _TracedReplay(Replay):
         if sample[0] >= self._next:
             adapter, observer = self.adapter, self.adapter.observer
             state = (observer.motion.velocity[0], adapter.scale, adapter.level)
-            odds = adapter.decision.model.by_level(adapter.posterior)
+            odds = adapter.odds
             self.samples.append([*sample[:3], *observer.stick[:2], *state, *odds])
             self._next = sample[0] + self._every
             if len(self.samples) > MOST_POINTS:
@@ -86,15 +86,15 @@ def _clock(seconds: float) -> str:
 
 
 def _verdict(counts: Floats, adapter: RobotAdapter) -> str:
-    seconds, chosen = counts[:, counting.SECONDS], adapter.level
+    seconds, chosen = counting.by_level(counts)[:, counting.SECONDS], adapter.level
     if seconds.sum() < ENOUGH_DRIVING:
         return (
             f"Only {seconds.sum():.0f} s of driving: too little to judge. "
             f"So far, beat_teleop would choose a sensitivity of {chosen:g}."
         )
     model = adapter.decision.model
-    driven, index = model.levels[int(seconds.argmax())], model.levels.index(chosen)
-    sure = model.by_level(adapter.posterior)[max(index - 1, 0) : index + 2].sum()
+    driven, index = model.levels[int(seconds.argmax())], int(adapter.decision.current[0])
+    sure = adapter.odds[max(index - 1, 0) : index + 2].sum()
     fit = "about right"
     if not driven / 1.2 <= chosen <= driven * 1.2:
         fit = "too sensitive" if chosen < driven else "duller than need be"

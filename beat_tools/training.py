@@ -18,7 +18,6 @@ from beat_tools.logs.source import Source
 from beat_tools.replay import Replay
 
 FOLDS = 4
-SHARDS = 4
 ENOUGH_DRIVES = 40
 
 
@@ -64,7 +63,7 @@ def left_out_gain(base: Model, drives: Sequence[Floats]) -> Estimate | None:
 
 def coverage(drives: Sequence[Floats], levels: Sequence[float]) -> list[str]:
     """Say what the drives do and do not cover."""
-    total = np.sum(drives, axis=0)
+    total = counting.by_level(np.sum(drives, axis=0))
     minutes, collisions = total[:, counting.SECONDS] / 60, total[:, counting.COLLISIONS].sum()
     covered = [f"{z:g} ({m:.0f} min)" for z, m in zip(levels, minutes, strict=True) if m >= 1]
     lacking = [f"{z:g}" for z, m in zip(levels, minutes, strict=True) if m < 1]
@@ -85,10 +84,11 @@ def coverage(drives: Sequence[Floats], levels: Sequence[float]) -> list[str]:
 
 def simulate_starter(limits: Limits, seed: int, jobs: int, progress: Progress) -> Model:
     """Return a starter for a robot."""
-    from beat_core.sim.starter import OPERATORS, make_starter, training_counts
+    from beat_core.sim.starter import GROUPS, make_starter, training_counts
 
-    rngs = (np.random.default_rng([seed, shard]) for shard in range(SHARDS))
-    work = [(training_counts, limits, rng, OPERATORS // SHARDS) for rng in rngs]
+    # These seeds draw other floors than the test bed's, which has the small ones.
+    seeds = np.random.default_rng(seed).integers(2**32, 2**33, len(GROUPS)).tolist()
+    work = [(training_counts, limits, *group, n) for group, n in zip(GROUPS, seeds, strict=True)]
     drives = np.concatenate(run_jobs(work, jobs, progress))
     return make_starter(limits, drives, np.random.default_rng(seed))
 

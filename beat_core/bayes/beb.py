@@ -7,7 +7,7 @@ tried.
 
 import numpy as np
 
-from beat_core.arrays import Floats
+from beat_core.arrays import Floats, LaneFloat, LaneInt
 
 
 def bonus(beta: float, alpha_0: Floats) -> Floats:
@@ -23,6 +23,47 @@ def optimistic(loss: Floats, beta: float, alpha_0: Floats) -> Floats:
 def posterior_mean(alpha: Floats, axis: int = -1) -> Floats:
     """Return the mean of Dirichlet beliefs whose outcomes lie along `axis`."""
     return np.asarray(alpha / alpha.sum(axis=axis, keepdims=True))
+
+
+class OwnCounts:
+    """What each user has spent and gained under each action set, where the sets lie along a scale.
+
+    The types predict a loss for each set, and these counts correct it. That carries a user whom no
+    type fits. They fade, so a set that has long gone untried earns its bonus again.
+
+    Args:
+        users: B.
+        sets: Z.
+        prior_weight: The seconds of a user's own that weigh as much as the types' prediction.
+        memory: The seconds over which they fade.
+    """
+
+    def __init__(self, users: int, sets: int, prior_weight: float, memory: float) -> None:
+        self._prior_weight, self._memory = prior_weight, memory
+        # What happens under one set counts by half for the next one, and so on.
+        self._shared = 0.5 ** np.abs(np.subtract.outer(np.arange(sets), np.arange(sets)))
+        self._counts = np.zeros((3, users, sets))  # seconds, loss spent, and gain
+
+    def add(self, used: LaneInt, seconds: Floats, spent: LaneFloat, gained: LaneFloat) -> None:
+        """Count some seconds, shape (B, 1), under the sets with these indices."""
+        self._counts *= 1 - seconds / self._memory
+        for counts, amount in zip(self._counts, (seconds[..., 0], spent, gained), strict=True):
+            counts += np.asarray(amount)[..., None] * self._shared[used]
+
+    def corrected(self, predicted: Floats) -> Floats:
+        """Return the loss for each unit of gain, shape (B, Z), given the types' prediction of it.
+
+        A user who does worse than predicted under one set probably would under all. So each set is
+        measured against the user's own overall misfit, or every untried one would look better.
+        """
+        _, spent, gained = self._counts
+        due, weight = np.maximum(gained, 0) * predicted, self._prior_weight
+        overall = (spent.sum(axis=1) + weight) / (due.sum(axis=1) + weight)
+        return np.asarray(predicted * (spent + weight) / (due * overall[:, None] + weight))
+
+    def bonus(self, beta: float) -> Floats:
+        """Return the bonus for each set, shape (B, Z), which falls as the user tries it."""
+        return bonus(beta, self._counts[0] / self._prior_weight)
 
 
 def plan(transitions: Floats, reward: Floats, horizon: int) -> Floats:

@@ -1,19 +1,22 @@
 """Adapts the level on one robot: observe, update the belief, choose, and return what happened."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from beat_core.arrays import Floats
-from beat_core.errors import counted
+from beat_core.errors import BeatError, counted
 from beat_core.robot import counting, tuning
 from beat_core.robot.counting import Step
 from beat_core.robot.decision import Decision
 from beat_core.robot.model import Model
 from beat_core.robot.observer.observer import Collision, Observation, Observer
-from beat_core.settings.parameters import Settings
+from beat_core.settings.footprint import Footprint
+from beat_core.settings.parameters import MOST_LIDARS, Settings
+from beat_core.teleop.guard.lidar import Lidar, Mounting, Scan
+from beat_core.teleop.guard.lookout import Lookout
 from beat_core.teleop.ramp import ramp
 from beat_core.teleop.tuning import LONGEST_GAP
 
@@ -33,6 +36,14 @@ class DriveEnd(NamedTuple):
     counts: Floats
 
 
+class Command(NamedTuple):
+    """What to send to the base, in m/s and rad/s."""
+
+    v: float
+    omega: float
+    lateral: float
+
+
 Happening = Step | Collision | Change | DriveEnd
 
 
@@ -40,19 +51,28 @@ class RobotAdapter:
     """Give it each message with its time of arrival, in seconds on any one clock.
 
     Each call returns what has happened since the last. A stick that is not finite is ignored, and
-    so is each such part of the odometry.
+    so is each such part of the odometry. Given a footprint, it expects scans, and guards `command`.
 
     Attributes:
         scale: The sensitivity in force. Under the node, `joy` is told it. For a caller with no
             command path, the adapter ramps it to `level` itself.
-        counts: Those of the drive so far, shape (levels, COLUMNS). A minute idle ends a drive.
+        counts: Those of the drive so far, shape (rows, COLUMNS). A minute idle ends a drive.
         events: Collisions so far, whether from the bumper or from stalls.
         changes: Changes of level so far.
     """
 
-    def __init__(self, model: Model, settings: Settings | None = None) -> None:
+    def __init__(
+        self, model: Model, settings: Settings | None = None, *, footprint: Footprint | None = None
+    ) -> None:
+        settings, self.lookout = settings or Settings.of(model.limits), None
+        if footprint:
+            settings = settings.changed(footprint.parameters)
+            self.lookout = Lookout(footprint, settings)
+        self._mountings: dict[Mounting, int] = {}  # a lidar is known by where it is
+        self._now = -math.inf
         self.observer = Observer(model)
-        self.decision = Decision(model, settings or Settings())
+        self.decision = Decision(model, settings)
+        self.observer.count_as(guarded=self.decision.guarded)
         self.scale = self.level
         self.counts = np.zeros_like(model.counts[0])
         self.count_afresh()
@@ -61,7 +81,23 @@ class RobotAdapter:
     @property
     def level(self) -> float:
         """The level chosen."""
-        return self.decision.levels[int(self.decision.current[0])]
+        decision = self.decision
+        return float(min(decision.levels[decision.current[0]], decision.cap))
+
+    @property
+    def command(self) -> Command:
+        """The last stick times the limits, after the sensitivity and the guard."""
+        v, lateral, *_, omega = self._asked()
+        if self.lookout and self.lookout.acts:
+            travel, turn = self.lookout.ruling[:2]
+            return Command(v * travel, omega * turn, lateral * travel)
+        return Command(v, omega, lateral)
+
+    @property
+    def odds(self) -> Floats:
+        """For each level, the probability that it suits this driving best."""
+        best = self.decision.losses.argmin(axis=1)
+        return np.asarray(np.bincount(best, self.posterior, len(self.decision.levels)), float)
 
     @property
     def posterior(self) -> Floats:
@@ -103,6 +139,33 @@ class RobotAdapter:
             seconds = min(max(t - observer.stick_at, 0.0), LONGEST_GAP)
             self.scale = float(ramp(self.scale, self.level, seconds, (ahead, aside, turn)))
         observer.hear_stick(t, (float(forward), float(steer), float(strafe)), in_control=in_control)
+        self._guard(t)
+        return happened
+
+    def scan(
+        self,
+        t: float,
+        ranges: Sequence[float] | Floats,
+        angle_min: float,
+        angle_increment: float,
+        range_min: float = 0.0,
+        range_max: float = math.inf,
+        pose: Sequence[float] = (0.0, 0.0, 0.0),
+    ) -> list[Happening]:
+        """Take in the fields of a LaserScan, from a lidar at this x, y and yaw on the robot."""
+        if not (self.lookout and math.isfinite(t)):
+            return []
+        if len(pose) != 3 or not math.isfinite(sum(pose)):
+            raise BeatError(f"a lidar's pose is a finite x, y and yaw, not {pose}")
+        happened, mounting, lidars = self.advance(t), Mounting.at(*pose), self.lookout.lidars
+        if mounting not in self._mountings and len(self._mountings) == MOST_LIDARS:
+            raise BeatError(f"each pose is another lidar, and there can be only {MOST_LIDARS}")
+        lidar = self._mountings.setdefault(mounting, len(self._mountings))
+        lidars += [Lidar(1)] * (lidar == len(lidars))
+        beams = np.asarray(ranges, float).reshape(1, -1)
+        scan = Scan(beams, angle_min, angle_increment, range_min, range_max)
+        self.lookout.see(t, scan, mounting, lidar)
+        self._guard(t)
         return happened
 
     def odom(
@@ -113,6 +176,8 @@ class RobotAdapter:
             return []
         happened = self.advance(t)
         self.observer.motion.hear(t, x, y, yaw, v, omega, lateral)
+        if self.lookout:
+            self.lookout.feel(t, complex(v, lateral), omega)
         return happened
 
     def collision(self, t: float, *, touching: bool = True) -> list[Happening]:
@@ -123,7 +188,7 @@ class RobotAdapter:
 
     def advance(self, t: float) -> list[Happening]:
         """Let time pass. The other methods do this themselves."""
-        observations = self.observer.advance(t, self.scale)
+        self._now, observations = t, self.observer.advance(t, self.scale)
         happened = list(self._learn(observations)) if observations else []
         if tuning.DRIVE_ENDS_AFTER < abs(t - self._driven_at) < math.inf:  # or a clock set back
             happened += self.end_drive()
@@ -151,6 +216,19 @@ class RobotAdapter:
             self.observer.measure_for(model)
             self.counts = np.zeros_like(model.counts[0])
         self.decision = decision
+        self.observer.count_as(guarded=decision.guarded)
+
+    def _asked(self) -> list[float]:
+        """Return the command before the guard. A stick that has fallen silent asks for none."""
+        observer, (speed, turn) = self.observer, self.decision.model.limits.pair
+        scale = self.scale * (abs(self._now - observer.stick_at) <= tuning.LATE_AFTER)
+        forward, steer, strafe = (scale * min(max(axis, -1), 1) for axis in observer.stick)
+        return [forward * speed, strafe * speed, 0.0, 0.0, 0.0, steer * turn]
+
+    def _guard(self, t: float) -> None:
+        if self.lookout:
+            self.lookout.limit(t, self._asked())
+            self.observer.sight = self.lookout.sight
 
     def _learn(self, observations: Iterable[Observation]) -> Iterator[Happening]:
         for t, step, collisions in observations:
@@ -176,8 +254,9 @@ class RobotAdapter:
         kind = "collision" if self.observer.has_bumper else "stall"
         count = self._events_since_change
         seen = f"{counted(count, kind) if count else f'no {kind}s'} since the last change"
-        model = self.decision.model
-        odds, index = model.by_level(self.posterior), model.levels.index(previous)
+        odds, index = self.odds, int(np.searchsorted(self.decision.levels, previous))
         way = "slower" if self.level < previous else "faster"
         suits = odds[:index] if way == "slower" else odds[index + 1 :]
+        if way == "faster" and suits.sum() < 0.5:
+            return f"{seen}; trying whether a faster level suits this driving"
         return f"{seen}; {suits.sum():.0%} likely that a {way} level suits this driving"

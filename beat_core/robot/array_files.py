@@ -17,7 +17,7 @@ from beat_core.errors import BeatError
 from beat_core.settings.paths import at_home
 
 MAX_ARRAY_BYTES = 64 << 20
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TEMPORARY = f".{'[0-9a-f]' * 32}.part"  # a glob for the names that `replacing` writes under
 
 T = TypeVar("T")

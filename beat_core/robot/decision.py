@@ -1,13 +1,14 @@
 """The whole decision: a step of driving comes in, the belief moves, and a level is chosen.
 
 A step is evidence in two ways: by its collisions or their absence, and by its *style*, which is how
-the steering and the speed changed. The *loss* of a level is the seconds that 10 metres cost there.
+the speed, the weaving and the clearance changed. The *loss* of a level is the seconds that 10
+metres cost there.
 """
 
 import numpy as np
 
 from beat_core.arrays import Floats, Ints, LaneFloat, LaneInt, where
-from beat_core.bayes import beb
+from beat_core.bayes.beb import OwnCounts
 from beat_core.bayes.belief import checked_prior, log, update_log_belief
 from beat_core.bayes.learner import Learner, Selector
 from beat_core.bayes.selectors import baseline
@@ -17,47 +18,30 @@ from beat_core.robot.model import Model
 from beat_core.settings.parameters import Settings
 
 
-class Cautious:
-    """The robot's default selector: the level of least expected loss, if it wins by a margin."""
-
-    def __init__(self, model: Model) -> None:
-        # Slow types lose more at every level, and would otherwise outvote likelier ones.
-        loss = model.loss / model.loss.min(axis=1, keepdims=True) ** tuning.EVEN_OUT
-        tried = model.counts[..., counting.SECONDS] / tuning.BONUS_HALVED_BY
-        self.loss = beb.optimistic(loss, tuning.BONUS, tried)  # next to no effect; see `tuning`
-        fall = np.subtract.outer(model.levels, model.levels)  # from each level to each other
-        self._margins = 1 + tuning.DOWN_MARGIN * (fall > 0) + tuning.UP_MARGIN * (fall < 0)
-
-    def choose(self, learner: Learner) -> Ints:
-        """Return the index of a level for each lane."""
-        expected = learner.belief @ self.loss
-        return np.asarray((expected * self._margins[learner.current]).argmin(axis=-1))
-
-
 class Decision(Learner):
     """The one owner of the belief and of the chosen level, for one operator or for many lanes.
 
     From `Learner` it has `belief`, and `current`, which is the index of each lane's level.
     """
 
+    bonus = tuning.BONUS
+
     def __init__(self, model: Model, settings: Settings, lanes: int = 1) -> None:
-        self.model, self.levels, name = model, model.levels, settings["selector"]
-        self.prior = model.prior
+        self.model, self.levels, self.states = model, model.levels, model.states
+        self.prior, self.guarded = model.prior, settings.is_guarded
         if settings["prior"]:
             self.prior = checked_prior(settings["prior"], len(model.prior))
-        self._cautious = Cautious(model)
-        selector: Selector = self._cautious
-        if name != "default":
+        self._cost, self.cap = settings["collision_cost"], settings["max_sensitivity"]
+        self.losses = model.losses(self._cost, guarded=self.guarded)  # V[type, level]
+        selector: Selector = self
+        if (name := settings["selector"]) != "default":
             rng = np.random.default_rng(0)
-            selector = baseline(name, model.loss, self.prior, rng, epsilon=settings["epsilon"])
+            selector = baseline(name, self.losses, self.prior, rng, epsilon=settings["epsilon"])
         super().__init__(self.prior, selector, lanes, settings["period"])
-        self._likelihood = StepLikelihood(
-            model.counts, collisions=tuning.COLLISION_WEIGHT, style=tuning.STYLE_WEIGHT
-        )
-        # This is what to believe if the operator or the site has just changed.
-        favour = np.exp(tuning.FASTER_TYPES_BY * model.best_levels / (len(model.levels) - 1))
-        self._afresh = self.prior * favour / (self.prior @ favour)
-        self._lowest = model.level_below(settings["min_sensitivity"])
+        self._likelihood = StepLikelihood(model.counts, style=tuning.STYLE_WEIGHT)
+        self._own = OwnCounts(lanes, len(self.levels), tuning.TYPES_WEIGH, tuning.MEMORY)
+        self._lowest = model.level_below(settings.bounded(0))
+        self._highest = int(np.searchsorted(self.levels, self.cap))
         self._steps: list[counting.Step] = []  # that have come since the last choice
         self._driven: LaneFloat = 0.0  # seconds in all
         self._seen: LaneFloat = 0.0  # seconds that were seen to be safe, since the last doubt
@@ -66,33 +50,46 @@ class Decision(Learner):
     @property
     def level(self) -> Floats:
         """The level chosen for each lane."""
-        return np.take(self.levels, self.current)
+        return np.asarray(np.minimum(np.take(self.levels, self.current), self.cap))
 
     def update(self, step: counting.Step) -> None:
         """Take in half a second of driving. Once a second, update the belief and choose."""
         self._driven = self._driven + step.driven
-        self._seen = where(step.doubted, 0.0, self._seen + step.seconds)
+        self._seen = where(step.doubted | (step.collisions > 0), 0.0, self._seen + step.seconds)
         self._steps.append(step)
-        if len(self._steps) == tuning.STEPS_A_CHOICE:
+        if len(self._steps) * tuning.STEP >= tuning.SECOND:
             self.catch_up()
 
     def catch_up(self) -> None:
         """Act on the steps so far. Call it before the belief is taken down, or one may be lost."""
         if self._steps:
             self._update_belief(self._steps)
-            self._choose()
+            self._move()
             self._steps = []
 
     def resume(self, belief: Floats, index: LaneInt | None = None) -> None:
-        """Go on from a belief, at the level with this index. Any selector starts as `Cautious`."""
+        """Go on from a belief, at the level with this index, or else at the best for the belief."""
         self.log_belief = np.broadcast_to(log(belief), self.log_belief.shape).copy()
         self._style = np.zeros_like(self.log_belief)
-        self.move_to((belief @ self._cautious.loss).argmin(axis=-1) if index is None else index)
+        self.move_to(self._expected_loss().argmin(axis=-1) if index is None else index)
 
     def move_to(self, index: LaneInt) -> None:
         """Go to the level with this index, and stay for at least the dwell time."""
-        self.current = np.full(len(self.current), np.maximum(index, self._lowest))
+        self.current = np.full(len(self.current), np.clip(index, self._lowest, self._highest))
         self._changed_at = self._driven
+
+    def choose(self, _learner: Learner) -> Ints:
+        """Be the default selector: take the least loss, with BEB's bonus for the faster levels."""
+        rise = np.arange(len(self.levels)) - self.current[:, None]
+        hopeful = self._own_loss() * (1 - self._own.bonus(self.bonus) * (rise > 0))
+        return np.asarray((hopeful * (1 + tuning.MARGIN * (rise != 0))).argmin(axis=-1))
+
+    def _own_loss(self) -> Floats:
+        return self._own.corrected(self._expected_loss())
+
+    def _expected_loss(self) -> Floats:
+        """Average over the belief by ratio, or a few hopeless types would outvote all others."""
+        return np.asarray(np.exp(self.belief @ np.log(self.losses)))
 
     def _update_belief(self, steps: list[counting.Step]) -> None:
         """Apply Bayes' rule, in a way that survives a model that is somewhat wrong.
@@ -104,20 +101,24 @@ class Decision(Learner):
         log_collisions, log_style = self._likelihood.of(*steps)
         seconds = np.asarray(sum(step.seconds for step in steps))[..., None]
         belief = np.exp(update_log_belief(self.log_belief, log_collisions - bounded(self._style)))
-        belief += (self._afresh - belief) * (seconds / tuning.CHANGE_EVERY)
+        belief += (self.prior - belief) * (seconds / tuning.CHANGE_EVERY)
         self.log_belief = np.log(belief + 1e-300)
         self._style = (self._style + log_style) * (1 - seconds / tuning.STYLE_MEMORY)
-        self.observe(bounded(self._style), np.asarray(sum(map(self.model.seconds_lost, steps))))
+        spent = sum(step.seconds + self._cost * step.collisions for step in steps)
+        progress = sum(step.progress for step in steps)
+        self._own.add(steps[-1].row % len(self.levels), seconds, spent, progress / 10)
+        self.observe(bounded(self._style), spent - progress / self.model.limits.max_speed)
 
-    def _choose(self) -> None:
-        """Ask the selector, and then hold its wish to the floor, a slow rise and the dwell time."""
+    def _move(self) -> None:
+        """Ask the selector, and then hold its wish to the bounds, a slow rise and the dwell time."""
         # The published selectors explore less with each episode, so driving is cut into those.
         self.end_episode(ended=self._driven // tuning.EPISODE > self.episode)
         before = self.current
         wish = self.select(self.state)  # this sets `current`; a robot's choice ignores the state
         if (wish != before).any():
             highest = before + tuning.MOST_RISE * (self._seen >= tuning.RISE_AFTER)
-            allowed = np.minimum(np.maximum(wish, self._lowest), highest)
-            has_dwelt = self._driven - self._changed_at >= tuning.DWELL
-            self.current = np.where(has_dwelt, allowed, before)
+            allowed = np.clip(wish, self._lowest, np.minimum(highest, self._highest))
+            self.current = np.where(
+                self._driven - self._changed_at >= tuning.DWELL, allowed, before
+            )
             self._changed_at = where(self.current != before, self._driven, self._changed_at)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from beat_core.errors import BeatError
 from beat_core.robot import tuning
 from beat_core.robot.adapter import Change, DriveEnd, Happening, RobotAdapter
@@ -15,7 +17,10 @@ from beat_core.robot.profile import Profile
 from beat_core.settings.parameters import Settings
 from beat_core.teleop.command_path import CommandPath
 
-DECISION_SETTINGS = ("selector", "period", "epsilon", "prior", "min_sensitivity")
+DECISION_SETTINGS = (
+    *("selector", "period", "epsilon", "prior"),
+    *("min_sensitivity", "max_sensitivity", "collision_cost"),
+)
 CHANGED = "the settings or the model changed"
 
 
@@ -117,7 +122,8 @@ class LearningPath:
                 raise BeatError(f"cannot read the model {settings['model']}: it does not answer")
             if loaded.trouble:
                 raise BeatError(loaded.trouble)
-        if not same_files(settings, old) or settings.differs(old, *DECISION_SETTINGS):
+        decides = settings.differs(old, *DECISION_SETTINGS) or settings.is_guarded != old.is_guarded
+        if decides or not same_files(settings, old):
             moved = bool(settings["operator"]) and settings.differs(old, "data_dir")
             newcomer = "another operator" if moved or settings.differs(old, "operator") else ""
             self._rebuild(settings, loaded, newcomer)
@@ -158,12 +164,14 @@ class LearningPath:
         return order[int(self._trained // tuning.TRAIN_SECONDS) % len(order)]
 
     def _is_at_train_level(self, step: Step) -> bool:
-        wanted = max(self._train_level, self.settings["min_sensitivity"])
-        return bool(step.level == nearest_level(self.loaded.model.levels, wanted))
+        levels, wanted = self.loaded.model.levels, self.settings.bounded(self._train_level)
+        return bool(step.row % len(levels) == nearest_level(levels, wanted))
 
     def _learn_from(self, t: float, path: CommandPath) -> list[Happening]:
         self.adapter.observer.overrides.sent(t, path.command)
-        return self.adapter.joy(t, *path.obeyed(), path.sensitivity, in_control=path.in_control)
+        happened = self.adapter.joy(t, *path.obeyed(), path.sensitivity, in_control=path.in_control)
+        self.adapter.observer.sight = path.sight
+        return happened
 
     def _wanted_level(self) -> tuple[float, str]:
         adapter, mode = self.adapter, self.settings["mode"]
@@ -184,8 +192,9 @@ class LearningPath:
             level, reason = self._train_level, "the next level to train at"
         else:
             level, reason = adapter.level, self._reason
-        floor = self.settings["min_sensitivity"]
-        return (level, reason) if level >= floor else (floor, f"{reason}; kept at min_sensitivity")
+        if (kept := self.settings.bounded(level)) != level:
+            reason += f"; kept at {'min' if kept > level else 'max'}_sensitivity"
+        return kept, reason
 
     def _rebuild(self, settings: Settings, loaded: Loaded | None, newcomer: str = "") -> None:
         """Decide by other settings or files. The belief carries over, unless `newcomer` is given.
@@ -206,6 +215,8 @@ class LearningPath:
         elif self._memory.recalled or not learned.is_empty:
             learned.restore(decision)
             self._reason = CHANGED
+            if settings.differs(old, "collision_cost"):  # a site that asks for care gets it at once
+                decision.move_to(np.minimum(decision.current, decision.choose(decision)))
         if loaded:
             self._recall(loaded)
 

@@ -12,24 +12,28 @@ from typing import Any
 
 import numpy as np
 
-from beat_core.arrays import Floats, Ints, LaneFloat
+from beat_core.arrays import Floats, Ints
 from beat_core.errors import BeatError
 from beat_core.robot import counting, tuning
 from beat_core.robot.array_files import read_arrays, write_arrays
 from beat_core.settings.limits import Limits
+from beat_core.settings.parameters import PARAMETERS
 
 STARTERS = Path(__file__).with_name("starters")
 STARTER_SPEEDS = (0.2, 0.4, 0.7, 1.2, 1.8, 2.5, 3.2)
 STARTER_TURN_RATES = (0.5, 1.0, 2.0)
+USUAL_COST: float = PARAMETERS["collision_cost"].default
 MAX_TYPES = 256
 COUNT_RANGE = (1e-6, 1e15)  # rates overflow if seconds are below this, or any count is above
 WILD_SPEED = 10.0  # times the limit, which only broken odometry gives a type
 
 
-def loss_per_10_m(seconds: Floats, collisions: Floats, metres: Floats, max_speed: float) -> Floats:
+def loss_per_10_m(
+    seconds: Floats, collisions: Floats, metres: Floats, max_speed: float, cost: float = USUAL_COST
+) -> Floats:
     """Return the seconds that 10 metres cost, collisions included; capped for a stuck driver."""
     progress = np.maximum(metres, tuning.STUCK_PACE * max_speed * seconds + 1e-9)
-    return np.asarray(10 * (seconds + tuning.COLLISION_SECONDS * collisions) / progress)
+    return np.asarray(10 * (seconds + cost * collisions) / progress)
 
 
 def starter_file(limits: Limits) -> Path:
@@ -46,12 +50,14 @@ class Model:
     Attributes:
         limits: The robot's configured limits.
         levels: The levels to choose from, in rising order. They are BEAT's action sets.
-        counts: What each type did at each level, shape (K, levels, COLUMNS).
+        states: How its states are cut.
+        counts: What each type did at each level, shape (K, rows, COLUMNS).
         prior: How common each type is, shape (K,). The paper calls it W.
     """
 
     limits: Limits
     levels: tuple[float, ...]
+    states: counting.States
     counts: Floats
     prior: Floats
 
@@ -61,7 +67,7 @@ class Model:
         limits = Limits(max_speed, max_turn_rate)
         nearest = cls.load(starter_file(limits))
         counts = nearest.counts.copy()
-        counts[..., counting.METRES] *= max_speed / nearest.limits.max_speed
+        counts[..., counting.IN_METRES] *= max_speed / nearest.limits.max_speed
         return replace(nearest, limits=limits, counts=counts)
 
     @classmethod
@@ -75,7 +81,9 @@ class Model:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Model:
         """Check and convert what a file holds."""
-        levels, counts = counting.checked(arrays["levels"], arrays["counts"], axes=3)
+        levels, states, counts = counting.checked(arrays, arrays["levels"], axes=3)
+        if int(arrays["version"]) == 1:  # it knew no guard, so it expects the same under one
+            counts[:, len(levels) :] = counts[:, : len(levels)]
         prior = arrays["prior"].astype(float)
         if not 1 <= len(counts) <= MAX_TYPES or prior.shape != (len(counts),):
             raise ValueError(f"it needs 1 to {MAX_TYPES} types, and a prior weight for each")
@@ -89,12 +97,13 @@ class Model:
         fastest = np.abs(counts[..., counting.METRES] / counts[..., counting.SECONDS]).max()
         if fastest > WILD_SPEED * limits.max_speed:
             raise ValueError(f"a type drives at {fastest:.3g} m/s")
-        return cls(limits, levels, counts, prior)
+        return cls(limits, levels, states, counts, prior)
 
     def save(self, path: str | Path, *, private: bool = False) -> None:
         """Write the model, atomically."""
         arrays = {"limits": self.limits.pair, "levels": self.levels, "prior": self.prior}
-        write_arrays(path, "model", {**arrays, "counts": self.counts.astype("f4")}, private=private)
+        arrays |= {"states": self.states.packed, "counts": self.counts.astype("f4")}
+        write_arrays(path, "model", arrays, private=private)
 
     def for_robot(self, limits: Limits) -> Model:
         """Return this model, if it was made for such a robot."""
@@ -104,28 +113,26 @@ class Model:
 
     def counts_like(self, other: Model) -> bool:
         """Say whether a drive that is counted for one model is counted alike for the other."""
-        return self.limits == other.limits and self.levels == other.levels
+        return (self.limits, self.levels, self.states) == (other.limits, other.levels, other.states)
 
     def level_below(self, sensitivity: float) -> int:
         """Return the index of the highest level that is no higher, or else of the lowest."""
         return max(bisect(self.levels, sensitivity + 1e-9) - 1, 0)
 
-    def seconds_lost(self, step: counting.Step) -> LaneFloat:
-        """Return what a step cost beyond driving its metres at top speed."""
-        at_best = step.metres / self.limits.max_speed
-        return step.seconds - at_best + tuning.COLLISION_SECONDS * step.collisions
+    def table(self, *, guarded: bool) -> Floats:
+        """Return the counts with the guard or without it, shape (K, levels, COLUMNS)."""
+        return np.split(self.counts, 2, axis=1)[guarded]
 
-    @cached_property
-    def loss(self) -> Floats:
-        """V[type, level]: the seconds that 10 metres cost, collisions included."""
-        seconds, metres = self.counts[..., counting.SECONDS], self.counts[..., counting.METRES]
-        collisions = tuning.CAUTION * self.counts[..., counting.COLLISIONS]
-        return loss_per_10_m(seconds, collisions, metres, self.limits.max_speed)
+    def losses(self, collision_cost: float, *, guarded: bool) -> Floats:
+        """Return V[type, level]: the seconds that 10 metres cost, collisions included."""
+        columns = (counting.SECONDS, counting.COLLISIONS, counting.PROGRESS)
+        seconds, collisions, progress = (self.table(guarded=guarded)[..., c] for c in columns)
+        return loss_per_10_m(seconds, collisions, progress, self.limits.max_speed, collision_cost)
 
     @cached_property
     def best_levels(self) -> Ints:
-        """The index of the level that suits each type."""
-        return np.asarray(self.loss.argmin(axis=1))
+        """The index of the level that suits each type with no guard, which names the type."""
+        return np.asarray(self.losses(USUAL_COST, guarded=False).argmin(axis=1))
 
     @property
     def best_speeds(self) -> Floats:
@@ -139,7 +146,3 @@ class Model:
         return tuple(
             f"suits {self.levels[z]:g} #{best[:k].count(z) + 1}" for k, z in enumerate(best)
         )
-
-    def by_level(self, belief: Floats) -> Floats:
-        """Sum a belief, shape (..., K), over the types that each level suits."""
-        return np.asarray(belief @ np.eye(len(self.levels))[self.best_levels])

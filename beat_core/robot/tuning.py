@@ -21,11 +21,13 @@ FROZEN_AFTER = 8.0
 LONGEST_SILENCE = 8 * SECOND
 # Seconds idle that end a drive.
 DRIVE_ENDS_AFTER = 60.0
+# Steps over which turns to the left and to the right are set against each other, as weaving.
+WEAVE_STEPS = 5
+# The weaving, in rad/s, at which only half of the metres driven are progress.
+WEAVE_HALVES_PROGRESS = 0.7
 
 # ---- The belief ---------------------------------------------------------------------------------
 
-# The weight of a collision as evidence. It is below 1 because collisions come in clusters.
-COLLISION_WEIGHT = 0.8
 # The weight of a step's driving style. It is small, since nobody drives just as a model's type
 # does.
 STYLE_WEIGHT = 0.11
@@ -36,9 +38,6 @@ STYLE_BOUND = 2.4
 STYLE_MEMORY = 110.0
 # Seconds of driving, on average, until the operator or the site changes. No type is ever ruled out.
 CHANGE_EVERY = 800.0
-# Nats by which the fastest type is favoured over the slowest after such a change. One for the worse
-# shows itself in a few collisions, but one for the better only by their long absence.
-FASTER_TYPES_BY = 2.0
 # Signs a second, of each kind, that a robot may show with nothing hit. They bound what one proves.
 SPURIOUS_SIGNS = (0.01 / 60, 0.03 / 60, 0.15 / 60)
 # Collisions added to each count of a model, so that a type which never had one still may.
@@ -48,30 +47,22 @@ SHARED_STYLE = 100.0
 
 # ---- The choice ---------------------------------------------------------------------------------
 
-# Steps between choices. One a second is ample, since changes are at least DWELL apart.
-STEPS_A_CHOICE = 2
-# Seconds that avoiding one collision is worth.
-COLLISION_SECONDS = 10.0
 # The least pace that a loss is worked out from. Without it, one stuck driver outweighs all others.
 STUCK_PACE = 0.05
-# The factor by which a collision weighs more in choosing a level than in scoring one, because a
-# level that is too fast does more harm than one that is too slow.
-CAUTION = 1.4
-# A slow type loses more seconds at every level, so it would outvote likelier types. Each type's
-# losses are therefore divided by its least loss raised to this power.
-EVEN_OUT = 0.1
-# Shares of the loss by which a slower and a faster level must win, so that the level does not
-# dither.
-DOWN_MARGIN, UP_MARGIN = 0.002, 0.025
+# Seconds of an operator's own driving at a level that weigh as much as the types' prediction.
+TYPES_WEIGH = 60.0
+# Seconds of driving over which those own counts fade.
+MEMORY = 200.0
+# BEB's bonus for a faster level that this operator has not lately tried, as a share of the loss.
+BONUS = 0.05
+# The share of the loss by which another level must win, so that the level does not dither.
+MARGIN = 0.02
 # Seconds of driving between changes, in which the operator gets used to the last one.
 DWELL = 5.0
-# Seconds of driving that must be seen, since the start or the last doubt, before any rise.
+# Seconds of driving that must be seen, since the last doubt or collision, before any rise.
 RISE_AFTER = 25.0
 # Levels by which one change may rise, so that it never startles. A fall may be of any size.
 MOST_RISE = 2
-# BEB's bonus for a level that a type has never tried, as a share of the loss, and the seconds of
-# driving that halve it. The bonus has next to no effect: a model holds hours at every level.
-BONUS, BONUS_HALVED_BY = 0.3, 10.0
 # Seconds of driving in an episode, for the published selectors, which count episodes.
 EPISODE = 120.0
 

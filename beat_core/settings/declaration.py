@@ -1,14 +1,16 @@
 """A parameter's one declaration, from which its checks and its documentation follow."""
 
+import json
 import math
 import re
 import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from beat_core.errors import BeatError
 
-Value: TypeAlias = Any  # bool, int, float, str or a tuple of floats, as the default is
+Value: TypeAlias = Any  # bool, int, float, str or a tuple of floats or names, as the default is
 
 MAX_TEXT = 1024
 QUOTE_IT = "give it in two pairs of quotes, as in \"'007'\""
@@ -30,6 +32,7 @@ class Parameter:
     low: float = -math.inf
     high: float = math.inf
     choices: tuple[Value, ...] = ()
+    nests: bool = False  # whether it may be given as a list of lists, which ROS itself cannot hold
 
     @property
     def is_text(self) -> bool:
@@ -37,10 +40,17 @@ class Parameter:
         return isinstance(self.default, str)
 
     @property
+    def is_names(self) -> bool:
+        """Whether the value is a list of texts."""
+        return isinstance(self.default, tuple) and any(isinstance(v, str) for v in self.default)
+
+    @property
     def allowed(self) -> str:
         """What may be given, in words."""
         if self.choices:
             return "one of " + ", ".join(map(str, self.choices))
+        if self.is_names:
+            return "a list of names"
         span = f"from {self.low:.10g} to {self.high:.10g}"
         return {
             bool: "true or false",
@@ -65,12 +75,10 @@ class Parameter:
         return converted
 
     def _converted(self, value: Value) -> Value:
+        if self.nests and isinstance(value, list | tuple):
+            value = json.dumps(value).replace('"', "")
         if isinstance(self.default, tuple):
-            if isinstance(value, str) and (listed := re.fullmatch(r"\[(.*)\]", value.strip())):
-                # `ros2 param` sends a list as text unless its items have one type, as in [1, 0.5].
-                value = listed[1].split(",") if listed[1].strip() else []
-            many = isinstance(value, list | tuple)
-            return tuple(map(self._number, value if many else [value]))
+            return tuple(map(_name if self.is_names else self._number, self._items(value)))
         if isinstance(value, list | tuple | dict | None):
             raise TypeError
         if isinstance(self.default, bool):
@@ -85,12 +93,25 @@ class Parameter:
             raise ValueError
         return type(self.default)(number)
 
+    def _items(self, value: Value) -> Sequence[Value]:
+        if isinstance(value, str) and (listed := re.fullmatch(r"\[(.*)\]", value.strip())):
+            # `ros2 param` sends a list as text unless its items have one type, as in [1, 0.5].
+            items = re.sub(r"[][]", "", listed[1]) if self.nests else listed[1]
+            return items.split(",") if items.strip() else []
+        return value if isinstance(value, list | tuple) else [value]
+
     def _number(self, value: Value) -> float:
         if isinstance(value, str) and re.fullmatch("[-+]?0([0-7]+|x[0-9a-fA-F]+)", value):
             value = int(value, 16 if "x" in value else 8)  # as ROS reads them
         if isinstance(value, bool) or not self.low <= float(value) <= self.high:
             raise ValueError
         return float(value)
+
+
+def _name(value: Value) -> str:
+    if not (isinstance(value, str) and re.fullmatch(rf"[^\0,]{{1,{MAX_TEXT}}}", value)):
+        raise ValueError
+    return value.strip(" '\"")
 
 
 def table(*parameters: Parameter) -> dict[str, Parameter]:

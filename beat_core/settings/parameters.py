@@ -9,14 +9,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from beat_core.errors import BeatError, suggestion
+from beat_core.errors import BeatError, counted, suggestion
 from beat_core.names import PUBLISHED_EPSILON, SELECTORS
 from beat_core.settings.declaration import QUOTE_IT, Parameter, Value, table
+from beat_core.settings.footprint import LARGEST, Footprint
 from beat_core.settings.limits import Limits
 
 MODES = ("adapt", "observe", "fixed", "train")
 GAME = "game"
 LOWEST_SENSITIVITY = 0.01
+MOST_LIDARS = 8
 # In the order of a Twist's fields.
 COMPONENTS = (
     *(("linear", axis) for axis in ("x", "y", "z")),
@@ -71,6 +73,53 @@ PARAMETERS = STOCK | table(
         1.0,
     ),
     Parameter("min_sensitivity", 0.05, "A floor for the sensitivity.", LOWEST_SENSITIVITY, 1.0),
+    Parameter(
+        "max_sensitivity",
+        1.0,
+        "A cap for the sensitivity, in every mode. It wins over the floor.",
+        LOWEST_SENSITIVITY,
+        1.0,
+    ),
+    Parameter(
+        "collision_cost",
+        10.0,
+        "The seconds that avoiding one collision is worth. More gives fewer dents, and less speed.",
+        0,
+        10_000,
+    ),
+    Parameter(
+        "robot_radius",
+        0.0,
+        "The radius of a round robot, in m. Setting it turns the lidar on; 0 for none.",
+        0,
+        LARGEST,
+    ),
+    Parameter(
+        "footprint",
+        "",
+        "The robot's corners in m, as for Nav2: '[[x, y], [x, y], ...]'. Setting it turns the "
+        "lidar on, and it wins over robot_radius.",
+        nests=True,
+    ),
+    Parameter("scan_topics", ("scan",), "One sensor_msgs/LaserScan topic for each lidar."),
+    Parameter(
+        "scan_pose",
+        (),
+        "x, y and yaw of each lidar on the robot, in m and rad, one after another. Empty to use TF.",
+        -LARGEST,
+        LARGEST,
+        nests=True,
+    ),
+    Parameter("base_frame", "base_link", "The TF frame of the footprint."),
+    Parameter("guard", True, "Slow down for what the lidar sees. False uses it only as evidence."),
+    Parameter("braking", 1.0, "The deceleration that the guard counts on, in m/s².", 0.05, 20),
+    Parameter(
+        "reaction_time",
+        0.5,
+        "The seconds that the guard allows from seeing an obstacle until the base brakes.",
+        0.05,
+        5,
+    ),
     Parameter("selector", "default", "The rule that chooses the level.", choices=SELECTORS),
     Parameter(
         "period", 1, "BEAT's k: game steps, or a robot's seconds, between choices.", 1, 10_000
@@ -158,6 +207,12 @@ class Settings:
 
     given: Mapping[str, Value] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, limits: Limits) -> Settings:
+        """Return those of a robot that is driven by the left stick, with no enable button."""
+        scales = dict(zip((SCALES[X], SCALES[YAW]), limits.pair, strict=True))
+        return cls({AXES[X]: 1, AXES[YAW]: 0, "require_enable_button": False, **scales})
+
     def __getitem__(self, name: str) -> Value:
         return self._values[name]
 
@@ -186,6 +241,12 @@ class Settings:
         settings = Settings(given)
         if not settings["epsilon"]:
             raise BeatError("epsilon needs at least one number")
+        lidars, numbers = len(settings["scan_topics"]), len(settings["scan_pose"])
+        if not 1 <= len(set(settings["scan_topics"])) == lidars <= MOST_LIDARS:
+            raise BeatError(f"scan_topics needs 1 to {MOST_LIDARS} different topics")
+        if numbers % 3:
+            raise BeatError(f"scan_pose needs x, y and yaw for each lidar, not {numbers} numbers")
+        _ = settings.footprint  # it raises if it is no outline
         return settings
 
     def differs(self, other: Settings, *names: str) -> bool:
@@ -204,6 +265,21 @@ class Settings:
         return Limits(
             *(limit if limit > 1e-3 else 0.5 for limit in (speed, abs(self[SCALES[YAW]])))
         )
+
+    @cached_property
+    def footprint(self) -> Footprint | None:
+        """The robot's outline. Without one, the lidar is off."""
+        radius = self["robot_radius"]
+        return Footprint.parse(self["footprint"]) or (Footprint.circle(radius) if radius else None)
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether the guard acts on the command."""
+        return bool(self.footprint and self["guard"] and self["mode"] != "observe")
+
+    def bounded(self, level: float) -> float:
+        """Return a level within `min_sensitivity` and `max_sensitivity`."""
+        return float(min(max(level, self["min_sensitivity"]), self["max_sensitivity"]))
 
     def describe(self) -> str:
         """Return the mapping in one line."""
@@ -238,7 +314,21 @@ class Settings:
                 found.append(f"{scale} is set but {axis} is not, so it does nothing")
         if self["operator"] and not self["data_dir"]:
             found.append("operator is set but data_dir is not, so no profile is read or kept")
-        return found + self._shared_buttons()
+        if self["min_sensitivity"] > self["max_sensitivity"] and "min_sensitivity" in self.given:
+            found.append("min_sensitivity is above max_sensitivity, so the level stays at the cap")
+        return found + self._lidar_warnings() + self._shared_buttons()
+
+    def _lidar_warnings(self) -> list[str]:
+        if not self.footprint:
+            return [
+                f"{name} is set but neither robot_radius nor footprint is, so the lidar is off"
+                for name in ("scan_topics", "scan_pose", "braking", "reaction_time")
+                if self[name] != PARAMETERS[name].default
+            ]
+        poses, lidars = len(self["scan_pose"]) // 3, len(self["scan_topics"])
+        if poses in (0, lidars):
+            return []
+        return [f"scan_pose holds {counted(poses, 'pose')} for {counted(lidars, 'lidar')}"]
 
     def _shared_buttons(self) -> list[str]:
         ours = [name for name in PARAMETERS if name.endswith("_button") and name not in STOCK]

@@ -1,27 +1,31 @@
-"""One loop that lets simulated operators drive under any rule for the sensitivity."""
+"""One loop that lets simulated operators drive under any rule for the level, and any guard."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from beat_core.arrays import Floats
+from beat_core.arrays import Floats, LaneFloat, Points
 from beat_core.robot import counting
 from beat_core.robot.observer.step_builder import StepBuilder
 from beat_core.robot.tuning import TICK
-from beat_core.settings.limits import Limits
-from beat_core.sim.people import Operator, People
-from beat_core.sim.sites import Courses
-from beat_core.sim.world import Dice, Odometry, World
+from beat_core.sim.people import Operator
+from beat_core.sim.world import World
+from beat_core.teleop.guard.guard import Verdict
+from beat_core.teleop.guard.lidar import Mounting, Scan
 from beat_core.teleop.ramp import ramp
 from beat_core.teleop.tuning import DEAD_ZONE
+
+BEAMS = 360
 
 
 class Rule(Protocol):
     """Chooses each lane's level, from among its `levels`."""
 
     levels: tuple[float, ...]
+    states: counting.States
 
     @property
     def level(self) -> Floats:
@@ -34,11 +38,43 @@ class Rule(Protocol):
 class EveryLevel:
     """The rule that holds the n-th copy of each drive at the n-th level."""
 
-    def __init__(self, drives: int, levels: tuple[float, ...]) -> None:
-        self.levels, self.level = levels, np.repeat(levels, drives)
+    def __init__(self, drives: int, levels: tuple[float, ...], states: counting.States) -> None:
+        self.levels, self.states, self.level = levels, states, np.repeat(levels, drives)
 
     def update(self, step: counting.Step) -> None:
         """Learn nothing."""
+
+
+class Brake(Protocol):
+    """What stands between the command and the base: our `Guard`, or a rival to it."""
+
+    def see(self, now: float, scan: Scan, mounting: Mounting, /) -> None:
+        """Take in a scan."""
+
+    def feel(self, now: float, travel: Points, turn: Floats, /) -> None:
+        """Take in odometry."""
+
+    def judge(self, now: float, travel: Points, turn: Floats, /) -> Verdict:
+        """Return how much of a command may go out."""
+
+    def clearance(self) -> LaneFloat:
+        """Return the metres to the nearest obstacle."""
+
+
+class Sensing(NamedTuple):
+    """A lidar, and what is done with it.
+
+    Attributes:
+        brake: Takes its scans.
+        acts: False if that only watches.
+        late: False for a brake that makes up for a scan's age, and so gets it with no delay.
+        beams: In a scan.
+    """
+
+    brake: Brake
+    acts: bool = True
+    late: bool = True
+    beams: int = BEAMS
 
 
 @dataclass(frozen=True)
@@ -49,27 +85,23 @@ class Totals:
     collisions: Floats
     metres: Floats
     switches: Floats
+    back_outs: Floats
     counts: Floats
     levels: Floats  # after each step, shape (steps, B)
 
 
 class Drives:
-    """D drives, each repeated in `copies` lanes that share the course and every random draw."""
+    """Operators at the sticks of a world's robots.
 
-    def __init__(
-        self,
-        limits: Limits,
-        sites: Sequence[str],
-        odometry: Odometry,
-        model: Callable[[People, World, Dice], Operator],
-        people: People,
-        rng: np.random.Generator,
-        copies: int = 1,
-    ) -> None:
-        dice = Dice(rng, len(sites), copies)
-        self.world = World(limits, Courses(sites, rng, copies), odometry, dice)
-        self.operator = model(people.repeated(copies), self.world, dice)
+    Attributes:
+        watch: Is called after each tick, if it is set.
+    """
+
+    def __init__(self, world: World, operator: Operator, sensing: Sensing | None = None) -> None:
+        self.world, self.operator, self._sensing = world, operator, sensing
+        self.watch: Callable[[World], object] | None = None
         self._builder: StepBuilder | None = None
+        self._now = 0.0
 
     def run(
         self,
@@ -81,26 +113,57 @@ class Drives:
         ramps: bool = True,
     ) -> Totals:
         """Drive on for this long. `StepBuilder` explains `sees_all`."""
-        world, (max_speed, max_turn_rate) = self.world, self.world.limits.pair
+        world, operator = self.world, self.operator
         builder = self._builder = self._builder or StepBuilder(
-            max_speed, rule.levels, sees_all=sees_all
+            world.limits, rule.levels, rule.states, sees_all=sees_all
         )
-        start, levels, sensitivity = world.distance, [rule.level], rule.level
+        builder.guarded = bool(self._sensing and self._sensing.acts)
+        start, backed, levels, sensitivity = (
+            world.distance,
+            operator.back_outs,
+            [rule.level],
+            rule.level,
+        )
         active, collisions = np.zeros((2, len(start)))
-        counts = np.zeros((len(start), len(rule.levels), counting.COLUMNS))
+        counts = np.zeros((len(start), 2 * len(rule.levels), counting.COLUMNS))
         for _ in range(round(seconds / TICK)):
-            forward, steer = self.operator.act(sensitivity)
-            world.step(forward * sensitivity * max_speed, steer * sensitivity * max_turn_rate)
+            forward, steer = operator.act(world.view(), sensitivity)
+            allowed, clearance = self._move(forward * sensitivity, steer * sensitivity)
             active += np.maximum(np.abs(forward), np.abs(steer)) > DEAD_ZONE
             collisions += world.collided
             if bumper:
                 builder.touch(world.collided)
-            if step := builder.tick(forward, steer, world.measured_speed, sensitivity):
+            step = builder.tick(
+                forward, steer, world.measured[0], sensitivity, allowed=allowed, clearance=clearance
+            )
+            if step:
                 counting.add_step(counts, np.arange(len(start)), step, bumper=bumper)
                 rule.update(step)
                 levels.append(rule.level)
             ramped = ramp(sensitivity, levels[-1], TICK, (forward, 0.0, steer))
             sensitivity = np.asarray(ramped) if ramps else levels[-1]
+            if self.watch:
+                self.watch(world)
         switches = (np.diff(levels, axis=0) != 0).sum(axis=0)
-        metres = world.distance - start
-        return Totals(active * TICK, collisions, metres, switches, counts, np.array(levels))
+        metres, back_outs = world.distance - start, operator.back_outs - backed
+        return Totals(
+            active * TICK, collisions, metres, switches, back_outs, counts, np.array(levels)
+        )
+
+    def _move(self, forward: Floats, steer: Floats) -> tuple[LaneFloat, LaneFloat]:
+        """Send these shares of the limits. Return the share let through, and the clearance."""
+        world, self._now = self.world, self._now + TICK
+        speed, turn = forward * world.limits.max_speed, steer * world.limits.max_turn_rate
+        if not self._sensing:
+            world.step(speed, turn)
+            return 1.0, math.inf
+        brake, acts, late, beams = self._sensing
+        brake.feel(self._now, world.measured[0].astype(complex), world.measured[1])
+        if scan := world.scan(beams, late=late):
+            brake.see(self._now, scan, Mounting())
+        if not acts:
+            world.step(speed, turn)
+            return 1.0, brake.clearance()
+        verdict = brake.judge(self._now, speed.astype(complex), turn)
+        world.step(speed * verdict.travel, turn * verdict.turn)
+        return verdict.travel, brake.clearance()

@@ -1,4 +1,4 @@
-"""Makes a starter model from simulated operators on mixed sites."""
+"""Makes a starter model from simulated operators on floors of our own."""
 
 import warnings
 
@@ -6,58 +6,64 @@ import numpy as np
 from scipy.cluster.vq import kmeans2
 
 from beat_core.arrays import Floats
-from beat_core.robot import counting, tuning
+from beat_core.robot import counting
 from beat_core.robot.model import Model
 from beat_core.settings.limits import Limits
-from beat_core.sim.drive import Drives, EveryLevel
-from beat_core.sim.operators import PreviewOperator
-from beat_core.sim.people import People
-from beat_core.sim.world import Odometry
+from beat_core.settings.parameters import Settings
+from beat_core.sim.chance import Dice
+from beat_core.sim.drive import Drives, EveryLevel, Sensing
+from beat_core.sim.operators import PointingOperator, PreviewOperator
+from beat_core.sim.people import Operator, People
+from beat_core.sim.places.sites import SITES
+from beat_core.sim.world import DISC, GLASS, Odometry, Place, World
+from beat_core.teleop.guard.guard import Guard
 
 LEVELS = (0.4, 0.45, 0.5, 0.56, 0.63, 0.71, 0.8, 0.9, 1.0)  # each about 12% above the last
-OPERATORS, SECONDS, TYPES = 1200, 600, 30
-# Each site's share of the operators at 1.2 m/s and at 2.5 m/s: faster robots get more room.
-SITE_SHARES = {
-    "roomy": (0.2, 0.25),
-    "yard": (0.2, 0.4),
-    "ordinary": (0.3, 0.25),
-    "tight": (0.3, 0.1),
-}
+STATES = counting.States((0.4, 0.75), (0.05, 0.11, 0.22, 0.4), (0.05, 0.15, 0.4), weaving=True)
+# Each group drives one floor. Its operators are of one model, and have the same few minutes at each
+# level with the guard and without it.
+GROUPS = [(site, model) for site in SITES for model in (PreviewOperator, PointingOperator)]
+IN_A_GROUP, SECONDS, TYPES = 48, 180, 30
+OPERATORS = IN_A_GROUP * len(GROUPS)
+BEAMS = 90  # enough for walls and furniture, and four times as quick as the test bed's
 ANY_ODOMETRY = Odometry(noise=(0.01, 0.06), delay=(0.0, 0.2), spin=(0.0, 0.5))
+DELAYED, LINK_DELAYS = 0.45, (0.1, 0.6)  # the share who drive over a link, and its seconds
 FLATTEN = 0.5  # the prior is each type's share to this power, since real populations differ
 
 
-def training_counts(
-    limits: Limits,
-    rng: np.random.Generator,
-    operators: int = OPERATORS,
-    seconds: float = SECONDS,
-    levels: tuple[float, ...] = LEVELS,
-) -> Floats:
-    """Let each training operator drive at every level, and return the counts of each."""
-    shares = [np.interp(limits.max_speed, (1.2, 2.5), share) for share in SITE_SHARES.values()]
-    sites = rng.choice(list(SITE_SHARES), operators, p=shares).tolist()
-    people = People.draw(operators, rng, (0, 1))
-    drives = Drives(limits, sites, ANY_ODOMETRY, PreviewOperator, people, rng, len(levels))
-    counts = drives.run(EveryLevel(operators, levels), seconds, bumper=True, sees_all=True).counts
-    return np.asarray(counts.reshape(len(levels), operators, len(levels), -1).sum(axis=0))
+def training_drives(
+    limits: Limits, site: str, model: type[Operator], seed: int, *, guarded: bool
+) -> Drives:
+    """Set up one group, with a copy of each operator for each level."""
+    rng = np.random.default_rng(seed)
+    dice, people = Dice(rng, IN_A_GROUP, len(LEVELS)), People.draw(IN_A_GROUP, rng, (0, 1))
+    link_delay = dice.between(*LINK_DELAYS) * (dice.uniform(1)[0] < DELAYED)
+    world = World(limits, Place.of(site, DISC, GLASS, seed), ANY_ODOMETRY, dice)
+    guard = Guard(DISC, Settings.of(limits), dice.lanes)
+    operator = model(people.repeated(len(LEVELS)), limits, dice, link_delay)
+    return Drives(world, operator, Sensing(guard, acts=guarded, beams=BEAMS))
+
+
+def training_counts(limits: Limits, site: str, model: type[Operator], seed: int) -> Floats:
+    """Let one group drive, and return each operator's counts."""
+    rule = EveryLevel(IN_A_GROUP, LEVELS, STATES)
+    sets = (training_drives(limits, site, model, seed, guarded=g) for g in (False, True))
+    counts = sum(drives.run(rule, SECONDS, bumper=True, sees_all=True).counts for drives in sets)
+    return np.asarray(
+        np.reshape(counts, (len(LEVELS), IN_A_GROUP, 2 * len(LEVELS), -1)).sum(axis=0)
+    )
 
 
 def make_starter(limits: Limits, drives: Floats, rng: np.random.Generator) -> Model:
-    """Group operators whose speed and collisions vary alike with the level."""
+    """Group operators whose progress and collisions vary alike with the level."""
     seconds, collisions = drives[..., counting.SECONDS], drives[..., counting.COLLISIONS]
-    curves = np.hstack(
-        [
-            np.log1p(tuning.COLLISION_SECONDS * collisions / seconds),
-            np.log(np.maximum(drives[..., counting.METRES] / seconds, 0.01)),
-            0.12 * np.log(collisions[:, len(LEVELS) // 2 :] + 2),  # tells rare from never
-        ]
-    )
+    pace = np.maximum(drives[..., counting.PROGRESS] / (seconds * limits.max_speed), 0.05)
+    curves = np.hstack([np.log1p(10 * collisions / seconds), np.log(pace)])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # an empty cluster is simply no type
         _, label = kmeans2(curves, TYPES, iter=30, minit="++", seed=rng)
     members = label == np.unique(label)[:, None]
     weights = members.sum(axis=1) ** FLATTEN
-    counts = np.tensordot(members.astype(float), drives, axes=1).round()
-    order = np.argsort(Model(limits, LEVELS, counts, weights).best_levels, kind="stable")
-    return Model(limits, LEVELS, counts[order], weights[order] / weights.sum())
+    counts = np.tensordot(members.astype(float), drives, axes=1).round(1)
+    order = np.argsort(Model(limits, LEVELS, STATES, counts, weights).best_levels, kind="stable")
+    return Model(limits, LEVELS, STATES, counts[order], weights[order] / weights.sum())

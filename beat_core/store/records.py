@@ -36,6 +36,7 @@ class Drive:
     operator: str
     limits: Limits
     levels: tuple[float, ...]
+    states: counting.States
     counts: Floats
 
     @classmethod
@@ -44,10 +45,10 @@ class Drive:
         if not DRIVE_ID.fullmatch(str(arrays["id"])):
             raise ValueError("its id is not 32 hex digits")
         limits, levels = Limits(*arrays["limits"].tolist()), arrays.get("levels", FORMAT_1_LEVELS)
-        levels, counts = counting.checked(np.asarray(levels), arrays["counts"], axes=2)
+        levels, states, counts = counting.checked(arrays, np.asarray(levels), axes=2)
         if np.abs(counts).max() > LATEST:
             raise ValueError("a count is out of range")
-        return cls(str(arrays["id"]), str(arrays["operator"]), limits, levels, counts)
+        return cls(str(arrays["id"]), str(arrays["operator"]), limits, levels, states, counts)
 
     @property
     def seconds(self) -> float:
@@ -68,11 +69,11 @@ class Drive:
     def is_possible(self) -> bool:
         """Whether a robot could have driven so. One wild odometry message can spoil its counts."""
         seconds = self.counts[:, counting.SECONDS] + 1  # a step may straddle two levels
-        metres = np.abs(self.counts[:, counting.METRES])
-        others = np.delete(self.counts, counting.METRES, axis=1)
+        metres = np.abs(self.counts[:, counting.IN_METRES]).max(axis=1)
+        others = np.delete(self.counts, counting.IN_METRES, axis=1)
         return bool(
             all(REAL_LIMITS[0] <= limit <= REAL_LIMITS[1] for limit in self.limits.pair)
-            and (metres <= OVERSPEED * self.limits.max_speed * seconds * self.levels).all()
+            and (metres <= OVERSPEED * self.limits.max_speed * seconds * (self.levels * 2)).all()
             and (others.max(axis=1) <= COUNTS_A_SECOND * seconds).all()
         )
 

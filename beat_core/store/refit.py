@@ -21,7 +21,7 @@ NEWEST_DRIVES = 2000  # a model is fitted to these alone, which bounds the time 
 
 
 def _as_counts(flat: Floats) -> Floats:
-    """Give each row, as `mixture` holds a type or a drive, the shape (levels, COLUMNS)."""
+    """Give each row, as `mixture` holds a type or a drive, the shape (rows, COLUMNS)."""
     return flat.reshape(len(flat), -1, counting.COLUMNS)
 
 
@@ -29,7 +29,6 @@ def _weights(tables: Floats) -> Floats:
     """Return what each count of a drive adds to each type's log likelihood."""
     return likelihood.weights(
         _as_counts(tables),
-        collisions=tuning.COLLISION_WEIGHT,
         style=tuning.DRIVE_STYLE_WEIGHT,
         speed=tuning.DRIVE_SPEED_WEIGHT,
     ).reshape(len(tables), -1)
@@ -44,6 +43,7 @@ def _pool(base: Floats, seen: Floats) -> Floats:
     counts, drives = _as_counts(base).copy(), _as_counts(seen)
     for columns, exposure in (
         (slice(counting.METRES, counting.METRES + 1), counting.SECONDS),
+        (slice(counting.PROGRESS, counting.PROGRESS + 1), counting.SECONDS),
         (slice(counting.COLLISIONS, counting.COLLISIONS + 1), counting.SECONDS),
         (slice(counting.HITS, counting.HITS + 1), counting.BUMPER_SECONDS),
         (counting.SIGNS, counting.SECONDS),
@@ -114,12 +114,17 @@ def challenge(current: Model, base: Model, drives: Sequence[Drive]) -> Verdict:
     them the candidate must beat the current model, and beat the base by more than chance would.
     Asking as much against the current model would refuse every small improvement.
     """
-    left_out = [drive.counts for drive in drives if int(drive.id, 16) % tuning.LEAVE_OUT == 0]
-    fitted = [drive.counts for drive in drives if int(drive.id, 16) % tuning.LEAVE_OUT]
+    left_out, fitted = list[Floats](), list[Floats]()
+    for drive in drives:
+        counts = counting.in_states(drive.counts, drive.states, base.states)
+        (fitted if int(drive.id, 16) % tuning.LEAVE_OUT else left_out).append(counts)
     if len(drives) < tuning.LEAST_DRIVES or len(left_out) < tuning.LEAST_LEFT_OUT or not fitted:
         return Verdict(len(fitted), len(left_out), None, None)
     candidate = refine(base, fitted)
-    gain, over_base = (Estimate.of(advantage(candidate, old, left_out)) for old in (current, base))
+    over_base = Estimate.of(advantage(candidate, base, left_out))
+    # A model whose states are cut otherwise can be compared only on what needs no states.
+    common = [counting.in_states(counts, base.states, current.states) for counts in left_out]
+    gain = Estimate.of(advantage(candidate, current, common))
     better = gain.mean > 1e-3 and over_base.mean > tuning.CLEARLY * over_base.se
     return Verdict(len(fitted), len(left_out), gain, candidate if better else None)
 

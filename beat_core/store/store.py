@@ -88,6 +88,7 @@ class Store:
     def save_drive(self, drive: Drive) -> None:
         """Add a drive, or bring the one with its id up to date."""
         arrays = {**vars(drive), "limits": drive.limits.pair, "counts": drive.counts.astype("f4")}
+        arrays["states"] = drive.states.packed
         write_arrays(self._writable(self._drive_file(drive), Drive), "drive", arrays)
 
     def drive_files(self, operator: str | None = None) -> list[Path]:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from beat_core.settings.parameters import AXES, BUTTONS, SCALES, TURBO_SCALES, YAW, Settings, X, Y
 from beat_core.teleop import tuning
+from beat_core.teleop.guard.lidar import Mounting, Scan
+from beat_core.teleop.guard.lookout import NO_SIGHT, Lookout, Sight
 from beat_core.teleop.intent import IDLE, ZERO, Advice, Intent, Six
 from beat_core.teleop.interlock import Interlock
 from beat_core.teleop.ramp import ramp, reachable_share
@@ -13,15 +15,16 @@ from beat_core.teleop.ramp import ramp, reachable_share
 class CommandPath:
     """Its methods take steady time in seconds, and return the command to publish, if any.
 
-    Two things can hold a command below what is asked. One is `max_acceleration`. The other is
-    *easing*: an input that has not changed for `frozen_timeout` may have lost its link, so the
-    robot slows to a stand, and gets its speed back if the input changes.
+    Three things can hold a command below what is asked: the guard, `max_acceleration`, and
+    *easing*. An input that has not changed for `frozen_timeout` may have lost its link, so the
+    robot eases to a stand, and gets its speed back if the input changes.
 
     Attributes:
         sensitivity: The factor in force. It ramps to the level that each call is given.
         intent: The one that drives now, or `IDLE`.
         command: The last command.
-        allowed: The part of the intent that those two let through, from 0 to 1.
+        allowed: The part of the intent that the last two let through, from 0 to 1.
+        lookout: The guard, if the robot has a footprint.
         in_control: Whether the robot's motion is evidence about the operator. It is not under
             turbo, nor while the robot is stopped or eased against the intent.
         frozen: Whether an intent that drove has not changed for `frozen_timeout`.
@@ -38,9 +41,10 @@ class CommandPath:
         self.in_control = self.frozen = self._stopped = False
         self.silences = self._repeats = 0
         self.interlock = Interlock()
+        self.lookout: Lookout | None = None
         self._advice, self._warn, self._settings = advice, warn, settings
-        self._asked = ZERO  # the command before easing and `max_acceleration`
-        self._limited_at = self._changed_at = -math.inf
+        self._asked = ZERO  # the command before those three
+        self._now = self._limited_at = self._changed_at = -math.inf
         self.configure(settings)
 
     def drive(self, now: float, intent: Intent | None, level: float) -> Six | None:
@@ -48,6 +52,7 @@ class CommandPath:
         if intent and not _within_limits(intent.shares):
             intent = None
         seconds = min(now - self.interlock.heard_at, tuning.LONGEST_GAP)
+        self._now = now
         if self.sensitivity != level:
             self.sensitivity = float(ramp(self.sensitivity, level, seconds, self.intent.shares))
         if now > self.deadline:
@@ -64,14 +69,26 @@ class CommandPath:
         factor, scales = self.sensitivity, self.scales
         if intent.turbo:  # it starts from the sensitivity, and ramps to the full turbo scales
             if self.intent.turbo:
-                factor = min(self._turbo_factor * math.exp(tuning.TURBO_RISE * seconds), 1.0)
+                factor = min(self._turbo_factor * math.exp(tuning.TURBO_RISE * seconds), self._cap)
             self._turbo_factor, scales = factor, self._turbo_scales
         self.intent, self._stopped = intent, False
         self._asked = [s * scale * factor for s, scale in zip(intent.shares, scales, strict=True)]
         return self._limit(now, seconds)
 
+    def see(self, now: float, scan: Scan, mounting: Mounting, lidar: int) -> Six | None:
+        """Act on a scan at once, since the stick may be still. Only a change is a command."""
+        if not self.lookout:
+            return None
+        self.lookout.see(now, scan, mounting, lidar)
+        if self._stopped or now > self.deadline or not any(self.intent.shares):
+            return None
+        self._now, before = now, self.command
+        command = self._limit(now, tuning.LONGEST_GAP)
+        return None if command == before else command
+
     def tick(self, now: float, level: float) -> Six | None:
         """Call at the deadline, and about ten times a second."""
+        self._now = now
         if not any(self.intent.shares):
             self.sensitivity = level
         if now > self.deadline:
@@ -82,6 +99,8 @@ class CommandPath:
         unheard = now - self.interlock.heard_at > tuning.UNHEARD
         if unheard and any(self.command) and (gaining or self._frozen_for(now) > 0):
             return self._limit(now, tuning.LONGEST_GAP)
+        if self.lookout and any(self.command) and now - self._limited_at > tuning.SCAN_LASTS:
+            return self._limit(now, tuning.LONGEST_GAP)  # the scans have stopped as well
         if self._stopped and self._repeats:
             self._repeats -= 1
             return ZERO
@@ -97,6 +116,12 @@ class CommandPath:
         self.frozen = self.frozen and not settings.differs(old, "frozen_timeout")
         self._frozen_timeout: float = settings["frozen_timeout"] or math.inf
         self._acceleration: float = settings["max_acceleration"]
+        self._cap: float = settings["max_sensitivity"]
+        footprint, lookout = settings.footprint, self.lookout
+        if lookout and lookout.footprint == footprint and not settings.differs(old, "scan_topics"):
+            lookout.configure(settings)
+        else:
+            self.lookout = footprint and Lookout(footprint, settings)
         changed = [name for name in SCALES + TURBO_SCALES if settings.differs(old, name)]
         # Leaving zero counts too, or a scale could be reversed under a held stick in two steps.
         flipped = any(settings[name] and settings[name] * old[name] <= 0 for name in changed)
@@ -120,6 +145,11 @@ class CommandPath:
         watching = self._timeout and not interlock.silent and interlock.heard_at > -math.inf
         return interlock.heard_at + self._timeout if watching else math.inf
 
+    @property
+    def sight(self) -> Sight:
+        """What the lidar and the guard made of the last command."""
+        return self.lookout.sight if self.lookout else NO_SIGHT
+
     def obeyed(self) -> tuple[float, float, float]:
         """Return the intent as far as it was obeyed: forward, steer and strafe, each in -1..1."""
         shares, scales, limits = self.intent.shares, self.scales, self._limits
@@ -134,7 +164,7 @@ class CommandPath:
         return now - self._changed_at - self._frozen_timeout
 
     def _limit(self, now: float, seconds: float) -> Six | None:
-        """Make the command out of what is asked, by easing and `max_acceleration`."""
+        """Make the command out of what is asked, by easing, the guard and `max_acceleration`."""
         seconds, self._limited_at = min(seconds, now - self._limited_at), now
         frozen_for = self._frozen_for(now)
         if not any(self._asked):
@@ -152,13 +182,12 @@ class CommandPath:
                 self.interlock.trip()
             return self._stop()
         self.allowed = self._eased
+        safe = self.lookout.limit(now, self._asked) if self.lookout else self._asked
         if self._acceleration:
             gain = self._acceleration * min(seconds, tuning.LONGEST_GAIN)
             turn_gain = gain * self._limits.max_turn_rate / self._limits.max_speed
-            self.allowed = min(
-                self.allowed, reachable_share(self._asked, self.command, gain, turn_gain)
-            )
-        self.command = [v * self.allowed for v in self._asked] if self.allowed < 1 else self._asked
+            self.allowed = min(self.allowed, reachable_share(safe, self.command, gain, turn_gain))
+        self.command = [v * self.allowed for v in safe] if self.allowed < 1 else safe
         return self.command
 
     def _lose_input(self) -> None:
@@ -178,6 +207,8 @@ class CommandPath:
         self._repeats = tuning.STOP_REPEATS if any(self.command) else 0
         self.intent, self.command = IDLE, ZERO
         self._stopped, self._eased = True, 1.0
+        if self.lookout:
+            self.lookout.limit(self._now, ZERO)
         return ZERO
 
 

@@ -39,3 +39,29 @@ EASE_OUT = 2.0
 EASE_IN = 0.4
 # After this many seconds without a message, the timer carries on any easing or acceleration.
 UNHEARD = 0.1
+
+# ---- The guard ----------------------------------------------------------------------------------
+
+# Metres short of an obstacle at which the robot stops. A lidar's noise is about a quarter of that.
+STANDOFF = 0.04
+# Metres beside the robot within which an obstacle that it would only graze still slows it, since
+# nobody holds a course exactly...
+MARGIN = 0.05
+# ...but only to this many m/s, so that a narrow doorway can always be passed.
+GRAZING_SPEED = 0.2
+# Seconds of pushing at an obstacle after which the operator must mean it...
+INSIST_FOR = 2.0
+# ...and may go on at this many m/s, which docks a robot or opens a door, and dents nothing.
+CREEP = 0.08
+# The m/s that are allowed while a lidar cannot see. The robot can still be driven home.
+BLIND_SPEED = 0.2
+# Seconds for which a scan, or odometry, is trusted. A lidar at 5 Hz may lose two scans in a row.
+SCAN_LASTS = 0.65
+# A scan with no more than this share of valid beams is from a lidar that is covered or broken.
+BLIND_BELOW = 0.03
+# Two returns are of one thing if they are closer than this share of their range.
+SAME_SURFACE = 0.2
+# A scan with more lone returns than this shows a fence or a thicket, so they all count at once.
+MOST_STRAYS = 32
+# Metres of driving after which a beam that is still too close to measure must be on the robot.
+OWN_BODY_AFTER = 0.5

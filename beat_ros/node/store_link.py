@@ -103,7 +103,9 @@ class StoreLink:
 
         def write(store: Store) -> None:
             store.check_room()
-            store.save_drive(Drive(name, operator, model.limits, model.levels, request.counts))
+            store.save_drive(
+                Drive(name, operator, model.limits, model.levels, model.states, request.counts)
+            )
             if request.finished:
                 self.refitter.wanted.put((data_dir, model.limits))
 

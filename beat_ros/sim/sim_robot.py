@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from beat_core.sim.sites import SITES
 from geometry_msgs.msg import Point, Twist
 from nav_msgs.msg import Odometry
 from rclpy.time import Time
@@ -16,7 +17,6 @@ from beat_core.settings.declaration import Parameter, table
 from beat_core.settings.layers import Section
 from beat_core.settings.limits import Limits
 from beat_core.sim.single import HALF_WIDTH, SingleRobot
-from beat_core.sim.sites import SITES
 from beat_ros.base import LATCHED, RELIABLE, SENSOR, SimNode, run
 from beat_ros.sim import markers
 

@@ -9,17 +9,19 @@ import numpy as np
 import yaml
 
 from beat_core.settings.limits import Limits
+from beat_core.settings.parameters import Settings
 from beat_core.settings.paths import shipped
 from beat_core.settings.yaml_files import read_yaml
 from beat_core.sim.single import SingleRobot
+from beat_core.sim.world import DISC, GLASS, Place
 from beat_tools.bench.timing import Row, best_times, peak_megabytes, program, wall_times
 from beat_tools.logs.csv_log import write_csv
 from beat_tools.logs.source import Source
-from beat_tools.replay import Replay, model_for, settings_for
+from beat_tools.replay import Replay, model_for
 
 RATE = 50  # Hz, for both topics
 LAP = 120  # seconds that are simulated; longer logs repeat them
-SETTINGS = settings_for(Limits(1.2, 1.9))
+SETTINGS = Settings.of(Limits(1.2, 1.9))
 DECODE = """
 import pathlib, sys
 from rosbags.highlevel import AnyReader
@@ -31,7 +33,8 @@ with AnyReader([pathlib.Path(sys.argv[1])]) as bag:
 
 def sample_rows(rng: np.random.Generator, minutes: float) -> list[list[float]]:
     """Return a simulated drive at 50 Hz, in the required columns of a CSV log."""
-    robot = SingleRobot(SETTINGS.limits, "ordinary", int(rng.integers(2**31)))
+    seed = int(rng.integers(2**31))
+    robot = SingleRobot(SETTINGS.limits, Place.of("ordinary", DISC, GLASS, seed), seed)
     lap = np.array(list(robot.drive(0.4, LAP)))
     t = np.arange(round(minutes * 60 * RATE)) / RATE
     columns = [np.interp(t % LAP, lap[:, 0], column) for column in lap.T[1:8]]

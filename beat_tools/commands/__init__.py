@@ -9,6 +9,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from beat_core.errors import BeatError
 
@@ -30,7 +31,17 @@ def columns(rows: Sequence[Sequence[object]]) -> list[str]:
     return ["  ".join(map(str.ljust, map(str, row), widths)).rstrip() for row in rows]
 
 
-def output_file(name: str, inputs: Iterable[str | None]) -> Path:
+def cells(figures: dict[str, Any], layouts: dict[str, tuple[str, str]]) -> list[str]:
+    """Lay out the figures with these keys, each with its standard error if it has one."""
+    found = []
+    for key, layout in layouts.values():
+        value, error = figures[key], figures.get(f"{key}_se")
+        margin = "" if error is None else f" ± {error:{layout}}"
+        found.append("-" if value is None else f"{value:{layout}}{margin}")
+    return found
+
+
+def output_file(name: str, inputs: Iterable[str | Path | None]) -> Path:
     """Check before the work that the result has somewhere to go, and will destroy no input."""
     path = Path(name)
     if path.is_dir():

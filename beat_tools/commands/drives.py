@@ -18,7 +18,7 @@ from beat_tools.commands import output_file, show, warn
 from beat_tools.jobs import progress_bar, run_jobs, silent
 from beat_tools.logs.roles import TOPIC_ROLES
 from beat_tools.logs.source import Source
-from beat_tools.replay import NO_LEVEL, Replay, guess_limits, model_for, settings_for
+from beat_tools.replay import NO_LEVEL, Replay, guess_limits, model_for
 
 
 def robot_settings(path: str) -> Settings:
@@ -43,7 +43,7 @@ def _prepare(arguments: Namespace) -> tuple[Source, Model]:
     else:
         source = replace(source, guessed=True)
         limits = Model.load(arguments.model).limits if arguments.model else guess_limits(source)
-        settings = settings_for(limits)
+        settings = Settings.of(limits)
         warn(f"no --params, so assuming limits of {limits}, and the left stick")
     return replace(source, settings=settings), model_for(settings, arguments.model)
 
@@ -57,7 +57,7 @@ def replay(arguments: Namespace) -> None:
     adapter, level = found.adapter, found.level
     warn(*found.warnings)
     changes = [(c.t, f"{c.previous:g} -> {c.current:g}: {c.reason}") for c in found.changes]
-    by_level = zip(model.levels, model.by_level(adapter.posterior), strict=True)
+    by_level = zip(model.levels, adapter.odds, strict=True)
     result = {
         "duration": found.duration,
         "types": model.types,

@@ -9,17 +9,36 @@ import numpy as np
 from beat_core.bayes.estimates import Estimate
 from beat_core.errors import BeatError, suggestion
 from beat_core.robot.model import Model
+from beat_core.settings.parameters import Settings
 from beat_core.sim.single import SingleRobot
 from beat_core.sim.skill import skill_share
-from beat_tools.commands import columns, output_file, show, warn
+from beat_core.sim.world import DISC, GLASS, Place
+from beat_tools.commands import cells, columns, output_file, show, warn
 from beat_tools.commands.drives import robot_settings
-from beat_tools.experiments import stories
-from beat_tools.experiments.testbed import CASES, METHODS, Outcome, Trial, Yardstick, named, ratio
+from beat_tools.experiments.robot import stories
+from beat_tools.experiments.robot.testbed import (
+    CASES,
+    METHODS,
+    Outcome,
+    Trial,
+    Yardstick,
+    named,
+    ratio,
+)
 from beat_tools.jobs import Job, Progress, progress_bar, run_jobs
 from beat_tools.logs.csv_log import write_csv
-from beat_tools.replay import model_for, settings_for
+from beat_tools.replay import model_for
 
 STORIES = ("returning", "hand-over", "improving", "lifelong")
+OPERATORS, OPERATORS_ON_A_MAP = 200, 32
+FIGURES = {
+    "loss": ("loss", ".2f"),
+    "gap closed": ("gap_closed", ".0%"),
+    "harmed": ("harmed", ".0%"),
+    "above 1.0": ("above_always_top", ".1%"),
+    "collisions/km": ("collisions_per_km", ".1f"),
+    "switches/min": ("switches_per_min", ".2f"),
+}
 Result = tuple[dict[str, Any], list[str]]
 
 
@@ -36,11 +55,22 @@ def robot(arguments: Namespace) -> None:
             raise BeatError(
                 f"no case or story is named {given!r}{suggestion(given, [*CASES, *STORIES])}"
             )
+    if arguments.map and arguments.case != "ordinary":
+        raise BeatError("give --map or --case, but not both")
+    for option in ("delay", "glass", "yardsticks", "output"):
+        if getattr(arguments, option) not in (None, False) and not arguments.map:
+            raise BeatError(f"--{option} needs --map")
     limits = Model.load(arguments.model).limits if arguments.model else CASES[name].limits
-    settings = robot_settings(arguments.params) if arguments.params else settings_for(limits)
+    settings = robot_settings(arguments.params) if arguments.params else Settings.of(limits)
     case, model = replace(CASES[name], limits=settings.limits), model_for(settings, arguments.model)
-    seconds = 60 * arguments.minutes
-    trial = Trial(case, model, settings, arguments.seed, arguments.operators, seconds=seconds)
+    operators = arguments.operators or (OPERATORS_ON_A_MAP if arguments.map else OPERATORS)
+    settings = settings.changed({"scan_topics": ["scan"]})  # the simulated robot has one lidar
+    trial = Trial(case, model, settings, arguments.seed, operators, seconds=60 * arguments.minutes)
+    if arguments.map:
+        from beat_tools.commands.building import on_maps
+
+        on_maps(arguments, trial)
+        return
     with progress_bar("simulating") as progress:
         if story == "hand-over":
             result, lines = _hand_over(trial)
@@ -62,7 +92,7 @@ def drive(arguments: Namespace) -> None:
         robot_settings(arguments.params).limits if arguments.params else CASES["ordinary"].limits
     )
     output = output_file(arguments.output, [arguments.params])
-    robot = SingleRobot(limits, "ordinary", arguments.seed)
+    robot = SingleRobot(limits, Place.of("ordinary", DISC, GLASS, arguments.seed), arguments.seed)
     write_csv(output, robot.drive(skill, 60 * arguments.minutes))
     print(f"Wrote {output}: a simulated operator on a robot with limits of {limits}.")
 
@@ -89,9 +119,10 @@ def _compare(trial: Trial, story: str, jobs: int, progress: Progress) -> Result:
     scores = {method: yardstick.score(outcome) for method, outcome in rows.items()}
     chance = yardstick.score(yardstick.chance)["harmed"]
     result = {**scores[methods[0]], "harmed_by_chance": chance, "methods": scores}
-    header = ["", "loss", "gap closed", "harmed", "above 1.0", "collisions/km", "switches/min"]
     lines = [
-        *columns([header, *([method, *_cells(figures)] for method, figures in scores.items())]),
+        *columns(
+            [["", *FIGURES], *([name, *cells(score, FIGURES)] for name, score in scores.items())]
+        ),
         f"The best single level is {yardstick.single_level:g}. Chance alone harms {chance:.0%}.",
     ]
     if story:
@@ -104,15 +135,6 @@ def _compare(trial: Trial, story: str, jobs: int, progress: Progress) -> Result:
             result |= named("rest_closed", closed)
             lines.append(f"That is {closed:.0%} of what the starter leaves.")
     return result, lines
-
-
-def _cells(figures: dict[str, Any]) -> list[str]:
-    layouts = {"loss": ".2f", "gap_closed": ".0%", "harmed": ".0%", "above_always_top": ".1%"}
-    estimates = [
-        "no gap" if figures[n] is None else format(Estimate(figures[n], figures[f"{n}_se"]), layout)
-        for n, layout in layouts.items()
-    ]
-    return [*estimates, f"{figures['collisions_per_km']:.1f}", f"{figures['switches_per_min']:.2f}"]
 
 
 def _hand_over(trial: Trial) -> Result:

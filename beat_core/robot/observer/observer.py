@@ -10,6 +10,7 @@ from beat_core.robot.observer.motion import MotionMonitor
 from beat_core.robot.observer.overrides import Overrides
 from beat_core.robot.observer.step_builder import StepBuilder
 from beat_core.robot.tuning import TICK
+from beat_core.teleop.guard.lookout import NO_SIGHT
 from beat_core.teleop.tuning import DEAD_ZONE
 
 STALLS = {counting.STALL_AND_BACK_OFF: "stall, then backed off", counting.STALL: "stall"}
@@ -31,6 +32,7 @@ class Observer:
     Attributes:
         stick: The latest forward, steer and strafe.
         stick_at: When that came.
+        sight: What the lidar and the guard made of it.
         has_bumper: Whether a bumper has shown that it works, by reporting a contact.
         problems: Each `problem` so far.
         unfollowed: Seconds of driving in which odometry was dead, if it has never yet been alive.
@@ -40,6 +42,7 @@ class Observer:
         self.overrides = Overrides()
         self.stick = (0.0, 0.0, 0.0)
         self.stick_at = self._moved_at = self._next_tick = -math.inf
+        self.sight = NO_SIGHT
         self.has_bumper = False
         self.problems: list[str] = []
         self.unfollowed = 0.0
@@ -56,7 +59,11 @@ class Observer:
     def measure_for(self, model: Model) -> None:
         """Measure against this model's limits and levels from now on."""
         self.motion = MotionMonitor(model.limits.max_speed)
-        self._builder = StepBuilder(model.limits.max_speed, model.levels)
+        self._builder = StepBuilder(model.limits, model.levels, model.states)
+
+    def count_as(self, *, guarded: bool) -> None:
+        """Say whether the guard acts from now on."""
+        self._builder.guarded = guarded
 
     def hear_stick(self, t: float, stick: tuple[float, float, float], *, in_control: bool) -> None:
         """Hold a stick until the next one."""
@@ -67,7 +74,7 @@ class Observer:
     def hear_bumper(self, *, touching: bool) -> None:
         """Note a contact. It counts even while overridden, since it may have caused that."""
         self.has_bumper |= touching
-        self._builder.touch(touching and self._in_control)
+        self._builder.touch(touching and self._in_control and not self.sight.takes_over)
 
     def advance(self, t: float, sensitivity: float) -> list[Observation]:
         """Take every sample that is due by this time."""
@@ -98,7 +105,7 @@ class Observer:
     def _sample(self, now: float, sensitivity: float) -> counting.Step | None:
         motion, overridden = self.motion, self.overrides.active
         measured, silent_for = motion.tick(now), now - self.stick_at
-        asks = self._in_control and silent_for <= tuning.STALE_AFTER
+        asks = self._in_control and not self.sight.takes_over and silent_for <= tuning.STALE_AFTER
         forward, steer, strafe = self.stick if asks and not overridden else (0.0, 0.0, 0.0)
         self._overridden_for = (self._overridden_for + 1) * (
             asks and overridden and any(self.stick)
@@ -110,14 +117,23 @@ class Observer:
         doubt = motion.doubt or doubts.JOY_GAP * (silent_for > tuning.LATE_AFTER)
         doubt *= abs(push) > DEAD_ZONE or abs(steer) > DEAD_ZONE
         if measured:
-            doubt = motion.ignores(push, steer) or doubt
+            doubt = motion.ignores(push, steer * (self.sight.allowed == 1)) or doubt
             if self.has_bumper and self._builder.bumper_is_stuck:
                 doubt = doubts.BUMPER_STUCK
         elif self._overridden_for == tuning.OVERRIDDEN_FOR:
             doubt = doubts.OVERRIDDEN
+        allowed, clearance, _ = self.sight
         live = now - self._moved_at < tuning.FROZEN_AFTER or not (push or steer)
         return self._builder.tick(
-            push, steer, speed, sensitivity, measured=measured, live=live, doubt=doubt
+            push,
+            steer,
+            speed,
+            sensitivity,
+            measured=measured,
+            live=live,
+            doubt=doubt,
+            allowed=allowed,
+            clearance=clearance,
         )
 
     def _along_line(self, forward: float, strafe: float) -> tuple[float, float]:

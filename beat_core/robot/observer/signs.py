@@ -47,8 +47,13 @@ class StallDetector:
         self._reversals = Reversals()
         self._calm = True  # no lane has anything in hand
 
-    def tick(self, command: LaneFloat, speed: LaneFloat, trusted: LaneBool) -> LaneInt:
-        """Return any sign that this tick completes. Both speeds are signed shares of the top."""
+    def tick(
+        self, command: LaneFloat, speed: LaneFloat, trusted: LaneBool, free: LaneBool
+    ) -> LaneInt:
+        """Return any sign that this tick completes. Both speeds are signed shares of the top.
+
+        `free` is false while the guard holds the robot, which is reason enough to back away.
+        """
         command = command * trusted
         self._commands.append(command)
         self._speeds.append(speed)
@@ -58,7 +63,7 @@ class StallDetector:
         self.keeping_up = pushing & (achieved > tuning.KEEPING_UP * asked)
         onwards = self.keeping_up & (command * self.direction > 0)
         unaccounted = self._pending + self._quiet == 0
-        self.doubt = self._reversals.tick(command, self.keeping_up, unaccounted & trusted)
+        self.doubt = self._reversals.tick(command, self.keeping_up, unaccounted & trusted & free)
         if self._calm and not anywhere((pushing ^ onwards) | (self.doubt > doubts.NO_DOUBT)):
             return NO_SIGN
 

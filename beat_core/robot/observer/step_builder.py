@@ -1,14 +1,16 @@
 """Sums ten samples of stick and speed into a step: its state, its progress and its collisions."""
 
+import math
 from collections.abc import Sequence
 
 from beat_core.arrays import LaneBool, LaneFloat, LaneInt, anywhere, magnitude, where
 from beat_core.robot import counting, tuning
-from beat_core.robot.counting import BACK_OFF, NO_SIGN, NO_STATE, Step
+from beat_core.robot.counting import BACK_OFF, NO_CLEARANCE, NO_SIGN, NO_STATE, States, Step
 from beat_core.robot.observer import doubts
 from beat_core.robot.observer.safe_time import SafeTime
 from beat_core.robot.observer.signs import StallDetector
 from beat_core.robot.tuning import TICK
+from beat_core.settings.limits import Limits
 from beat_core.teleop.tuning import DEAD_ZONE
 
 LONG_AGO = -1_000_000  # ticks
@@ -18,20 +20,29 @@ class StepBuilder:
     """Takes one sample a tick, for one lane or many.
 
     Args:
-        max_speed: In m/s.
+        limits: The robot's.
         levels: The model's.
+        states: The model's.
         sees_all: Count all driving as seen. That is right for training in simulation, where
             `touch` is told of every collision.
+
+    Attributes:
+        guarded: Whether the guard acts on the command.
     """
 
     def __init__(
-        self, max_speed: float, levels: Sequence[float], *, sees_all: bool = False
+        self, limits: Limits, levels: Sequence[float], states: States, *, sees_all: bool = False
     ) -> None:
-        self._max_speed, self._levels, self._sees_all = max_speed, levels, sees_all
+        self._max_speed, self._max_turn_rate = limits.pair
+        self._levels, self._states, self._sees_all = levels, states, sees_all
+        self.guarded = False
         self.stalls, self.safe_time = StallDetector(), SafeTime()
         self._ticks = 0
         self._state: LaneInt = NO_STATE
-        self._level: LaneInt = -1
+        self._clearance: LaneInt = NO_CLEARANCE
+        self._row: LaneInt = -1
+        self._left: LaneFloat = 0.0  # the recent mean of the turn that was asked for, in rad/s
+        self._right: LaneFloat = 0.0
         self._last_touch: LaneInt = -tuning.CONTACT_ENDS_AFTER
         self._touched_since: LaneInt = 0
         self._last_hit: LaneInt = LONG_AGO
@@ -46,6 +57,7 @@ class StepBuilder:
         self._watched: LaneInt = 0
         self._speed: LaneFloat = 0.0
         self._steer: LaneFloat = 0.0
+        self._nearest: LaneFloat = math.inf
         self._sign: LaneInt = NO_SIGN
         self._new_sign: LaneInt = NO_SIGN
         self._hits: LaneInt = 0
@@ -77,6 +89,8 @@ class StepBuilder:
         measured: LaneBool = True,
         live: LaneBool = True,
         doubt: LaneInt = doubts.NO_DOUBT,
+        allowed: LaneFloat = 1.0,
+        clearance: LaneFloat = math.inf,
     ) -> Step | None:
         """Return the step that this tick completes, if any.
 
@@ -88,9 +102,11 @@ class StepBuilder:
             measured: False while the speed is unknown, or is not this operator's doing.
             live: False while the stick may be a dead pad's last state, repeated.
             doubt: What else may hide a collision now, as a cause from `doubts`.
+            allowed: The share of the push that the guard let through.
+            clearance: Metres from the footprint to the nearest obstacle, if a lidar sees.
         """
-        stalls = self.stalls
-        sign = stalls.tick(push * sensitivity, speed / self._max_speed, measured)
+        stalls, command = self.stalls, push * sensitivity * allowed
+        sign = stalls.tick(command, speed / self._max_speed, measured, allowed > tuning.STALLED)
         driving = (magnitude(push) > DEAD_ZONE) | (magnitude(steer) > DEAD_ZONE)
         if anywhere(sign + stalls.doubt > 0):
             doubt = where(doubt > doubts.NO_DOUBT, doubt, self._note(sign, live))
@@ -104,6 +120,7 @@ class StepBuilder:
         self._watched = self._watched + watched
         self._speed = self._speed + speed * watched
         self._steer = self._steer + steer * watched
+        self._nearest = where(clearance < self._nearest, clearance, self._nearest)
         self._ticks += 1
         return None if self._ticks % tuning.STEP else self._close(sensitivity)
 
@@ -140,24 +157,36 @@ class StepBuilder:
         self._direction, self._backed = direction, (self._backed - metres) * (metres < 0)
         return metres + regained
 
+    def _weave(self, turn: LaneFloat) -> LaneFloat:
+        """Return the recent turning that was undone again, in rad/s. A bend gives none."""
+        size = magnitude(turn)
+        self._left = self._left + ((size + turn) / 2 - self._left) / tuning.WEAVE_STEPS
+        self._right = self._right + ((size - turn) / 2 - self._right) / tuning.WEAVE_STEPS
+        return 2 * where(self._left < self._right, self._left, self._right)
+
     def _close(self, sensitivity: LaneFloat) -> Step:
-        level = counting.nearest_level(self._levels, sensitivity)
+        row = counting.nearest_level(self._levels, sensitivity) + len(self._levels) * self.guarded
         watched = where(self.stalls.held, 0, self._watched)
-        ticks = watched + (watched == 0)
+        ticks, seen = watched + (watched == 0), 2 * watched > tuning.STEP
         share = magnitude(self._speed) / (ticks * sensitivity * self._max_speed)
-        state = counting.state_of(share, self._steer / ticks)
+        weave = self._weave(self._steer / tuning.STEP * sensitivity * self._max_turn_rate)
+        metres, goes_on = self._progress(watched), row == self._row
         step = Step(
-            level=level,
+            row=row,
             driven=self._driven * TICK,
             seconds=watched * TICK,
-            metres=self._progress(watched),
-            before=where(level == self._level, self._state, NO_STATE),
-            state=where(2 * watched > tuning.STEP, state, NO_STATE),
+            metres=metres,
+            progress=metres / (1 + (weave / tuning.WEAVE_HALVES_PROGRESS) ** 2),
+            before=where(goes_on, self._state, NO_STATE),
+            state=where(seen, self._states.of(share, self._steer / ticks, weave), NO_STATE),
+            clearance_before=where(goes_on, self._clearance, NO_CLEARANCE),
+            clearance=where(seen, self._states.of_clearance(self._nearest), NO_CLEARANCE),
             hits=self._hits,
             sign=self._sign,
             new_sign=self._new_sign,
             doubted=self._doubted,
         )
-        self._state, self._level, self._was_driven = step.state, level, self._driven > 0
+        self._state, self._clearance, self._row = step.state, step.clearance, row
+        self._was_driven = self._driven > 0
         self._start_step()
         return step

@@ -1,8 +1,8 @@
 import numpy as np
+from beat_tools.experiments.rivals import PublishedBeat
 from drives import starter
 
 from beat_core.robot.counting import NO_SIGN, NO_STATE, STALL_AND_BACK_OFF, Step
-from beat_tools.experiments.rivals import PublishedBeat
 
 LANES = 2000
 

@@ -6,19 +6,17 @@ import numpy as np
 
 from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
-from beat_core.robot import tuning
 from beat_core.robot.model import loss_per_10_m
 from beat_core.robot.profile import Profile
-from beat_core.sim.drive import EveryLevel, Rule
+from beat_core.sim.drive import Rule
 from beat_core.sim.people import People
 from beat_core.store.records import Drive, drive_id
 from beat_core.store.refit import challenge
-from beat_tools.experiments.rivals import MAIN_LEVELS
-from beat_tools.experiments.testbed import Outcome, Trial, ratio
+from beat_tools.experiments.robot.rivals import MAIN_LEVELS
+from beat_tools.experiments.robot.testbed import Outcome, Trial, ratio, seconds_to_near
 
 AWAY = 86_400.0  # seconds between a returning operator's drives
 EXPERTS, NOVICES = (0.8, 1.0), (0.0, 0.2)
-ONE_STEP = 1.27  # the ratio between neighbouring main levels, and a little
 HOUR_IN_PARTS = 12
 GROUPS, ARRIVE_TOGETHER = 10, 10  # rounds of learning, and the operators who drive before each
 
@@ -49,9 +47,8 @@ def hand_over(trial: Trial) -> Floats:
     decision = trial.adapter()
     experts.start(3).run(decision, trial.seconds)
     levels = novices.start(2).run(decision, trial.seconds).levels
-    near = np.abs(np.log(levels / np.tile(best, trial.drives))) < np.log(ONE_STEP)
-    seconds = np.where(near.any(axis=0), near.argmax(axis=0) * tuning.STEP * tuning.TICK, np.inf)
-    return np.asarray(seconds[~near[0]])
+    seconds = seconds_to_near(levels, np.tile(best, trial.drives))
+    return np.asarray(seconds[seconds > 0])
 
 
 def improving(trial: Trial) -> tuple[Floats, Floats]:
@@ -71,7 +68,7 @@ def improving(trial: Trial) -> tuple[Floats, Floats]:
             sums += [totals.seconds, totals.collisions, totals.metres]
         return loss_per_10_m(sums[0], sums[1], sums[2], top_speed).reshape(copies, -1)
 
-    fixed = hour(EveryLevel(trial.lanes, MAIN_LEVELS), len(MAIN_LEVELS))
+    fixed = hour(trial.every_level(), len(MAIN_LEVELS))
     return hour(trial.adapter(), 1)[0], fixed
 
 
@@ -84,7 +81,8 @@ def lifelong(trial: Trial) -> Outcome:
         visit = replace(trial, model=model, seed=seed, operators=ARRIVE_TOGETHER, drives=1)
         totals = visit.start(2).run(visit.adapter(), trial.seconds, bumper=trial.case.bumper)
         for n, counts in enumerate(totals.counts):
-            stored.append(Drive(drive_id(0, f"{seed} {n}"), "", model.limits, model.levels, counts))
+            name = drive_id(0, f"{seed} {n}")
+            stored.append(Drive(name, "", model.limits, model.levels, model.states, counts))
         model = challenge(model, trial.model, stored).model or model
     return trial.under(replace(trial, model=model).adapter())
 

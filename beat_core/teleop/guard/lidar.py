@@ -1,0 +1,127 @@
+"""Turns one lidar's scans into the obstacles around the robot."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from beat_core.arrays import Bools, Floats, Ints, Points
+from beat_core.settings.footprint import Footprint
+from beat_core.teleop import tuning
+from beat_core.teleop.guard.sweep import last_crossing
+
+NOWHERE = 1e4  # metres; a beam that found no obstacle is put this far away
+MOST_BEAMS = 50_000
+
+
+class Mounting(NamedTuple):
+    """Where a lidar is on the robot, and where its own x and y axes point, seen from above."""
+
+    origin: complex = 0j
+    x_axis: complex = 1 + 0j
+    y_axis: complex = 1j
+
+    @classmethod
+    def at(cls, x: float, y: float, yaw: float) -> Mounting:
+        """Return that of a level lidar which is the right way up."""
+        return cls(complex(x, y), cmath.rect(1, yaw), 1j * cmath.rect(1, yaw))
+
+
+class Scan(NamedTuple):
+    """The fields of a `sensor_msgs/LaserScan`, with `ranges` of shape (robots, beams)."""
+
+    ranges: Floats
+    angle_min: float
+    angle_increment: float
+    range_min: float = 0.0
+    range_max: float = math.inf
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it has beams, and says where they point."""
+        fans_out = 0 < abs(self.angle_increment) <= math.pi and abs(self.angle_min) < 1e3
+        return fans_out and 0 < self.ranges.shape[1] <= MOST_BEAMS
+
+
+class Lidar:
+    """What one lidar last saw.
+
+    Attributes:
+        points: The obstacles, in the robot's frame, shape (robots, beams).
+        heard_at: When the last scan came, in seconds.
+        blind: Whether that scan had hardly any valid beam, for each robot.
+    """
+
+    def __init__(self, robots: int) -> None:
+        self._both = np.full((2, robots, 1), NOWHERE, np.complex64)
+        self.points, self._unconfirmed = self._both  # the second still has the strays
+        self.heard_at = -math.inf
+        self.blind: Bools = np.zeros(robots, bool)
+        self._too_close_from: Floats = np.empty((robots, 0))  # metres driven by then
+
+    def see(
+        self, now: float, scan: Scan, mounting: Mounting, footprint: Footprint, driven: Floats
+    ) -> None:
+        """Take in a scan. `driven` is the metres that each robot has ever covered."""
+        self.heard_at = now
+        if not scan.is_sound:
+            scan = Scan(np.zeros((len(self.blind), 1)), 0.0, 1.0)
+        ranges = scan.ranges.astype(np.float32, copy=False)
+        beams, body = _beams(footprint, mounting, *scan[1:3], ranges.shape[1])
+        # A driver that leaves the limits unset sends zeros for them.
+        nearest = scan.range_min if 0 < scan.range_min < NOWHERE else 0.0
+        farthest = scan.range_max if nearest < scan.range_max < NOWHERE else NOWHERE
+        valid = (ranges > body) & (ranges >= nearest) & (ranges <= farthest)
+        self.blind = np.asarray(valid.sum(axis=1) <= tuning.BLIND_BELOW * ranges.shape[1])
+        found = np.where(valid, ranges, np.float32(NOWHERE))
+        too_close = self._too_close(ranges == -np.inf, driven)
+        if too_close is not None:
+            found = np.where(too_close, body + np.float32(tuning.STANDOFF / 2), found)
+        points = np.complex64(mounting.origin) + found * beams
+        self._both = np.array([points, points])
+        self._both[0][self._strays(points, found)] = NOWHERE
+        self.points, self._unconfirmed = self._both
+
+    def carry(self, shift: Points, rotation: Points) -> None:
+        """Move the obstacles as the robot has moved since. Both have shape (robots, 1)."""
+        self._both -= shift
+        self._both *= rotation
+
+    def _too_close(self, marked: Bools, driven: Floats) -> Bools | None:
+        """Return the beams that are too close to measure, save those that ride with the robot."""
+        if not marked.any():
+            self._too_close_from = self._too_close_from[:, :0]
+            return None
+        if self._too_close_from.shape != marked.shape:
+            self._too_close_from = np.full(marked.shape, np.inf)
+        began = np.minimum(self._too_close_from, driven[:, None])
+        self._too_close_from = np.where(marked, began, np.inf)
+        return np.asarray(marked & (driven[:, None] - began < tuning.OWN_BODY_AFTER))
+
+    def _strays(self, points: Points, ranges: Floats) -> tuple[Ints, Ints]:
+        """Return the robot and the beam of each return that no neighbour or last scan bears out."""
+        alike = np.abs(ranges[:, 1:] - ranges[:, :-1]) < tuning.SAME_SURFACE * ranges[:, 1:]
+        lone = ranges < NOWHERE
+        lone[:, 1:] &= ~alike
+        lone[:, :-1] &= ~alike
+        lone &= (lone.sum(axis=1) <= tuning.MOST_STRAYS)[:, None]
+        robot, beam = np.divmod(np.flatnonzero(lone), lone.shape[1])
+        if not len(robot):
+            return robot, beam
+        apart = np.abs(self._unconfirmed[robot] - points[robot, beam, None]).min(axis=1)
+        stray = apart > tuning.SAME_SURFACE * ranges[robot, beam]
+        return robot[stray], beam[stray]
+
+
+@lru_cache(maxsize=64)
+def _beams(
+    footprint: Footprint, mounting: Mounting, first: float, step: float, count: int
+) -> tuple[Points, Floats]:
+    """Return each beam's direction, and the range up to which it is inside the robot."""
+    angles = first + step * np.arange(count)
+    beams = np.cos(angles) * mounting.x_axis + np.sin(angles) * mounting.y_axis
+    return beams.astype(np.complex64), last_crossing(footprint, mounting.origin, beams).astype("f4")
