@@ -9,11 +9,15 @@ from beat_core.arrays import Floats
 from beat_core.errors import BeatError
 from beat_core.robot import counting
 from beat_core.robot.adapter import Change, DriveEnd, Happening, RobotAdapter
+from beat_core.robot.decision import Decision
 from beat_core.robot.model import Model
 from beat_core.robot.observer.observer import Collision
 from beat_core.robot.observer.overrides import Overrides
+from beat_core.robot.profile import Profile
 from beat_core.settings.limits import Limits
 from beat_core.settings.parameters import GAME, Settings
+from beat_core.teleop.guard.lookout import Lookout
+from beat_tools.incidents import Incidents
 from beat_tools.logs.reading import read_log
 from beat_tools.logs.source import Source
 
@@ -25,7 +29,8 @@ class Replay:
 
     def __init__(self, model: Model, source: Source) -> None:
         self._source = source
-        self.adapter = RobotAdapter(model, source.settings)
+        self.adapter = RobotAdapter(model, source.settings.changed({"guard": False}))
+        self.incidents, self._now = Incidents(), 0.0
         self.overrides = self.adapter.observer.overrides
         self.changes: list[Change] = []
         self.events: list[Collision] = []
@@ -61,6 +66,7 @@ class Replay:
 
     def joy(self, *sample: float, in_control: bool) -> None:
         """Take in the stick."""
+        self._now = sample[0]
         self._keep(self.adapter.joy(*sample, in_control=in_control))
 
     def odom(self, *sample: float) -> None:
@@ -70,6 +76,17 @@ class Replay:
     def collision(self, t: float, *, touching: bool) -> None:
         """Take in the bumper."""
         self._keep(self.adapter.collision(t, touching=touching))
+
+    def watch(self, t: float, lookout: Lookout) -> None:
+        """Take in what the guard made of the stick, and decide as under it if it was acting."""
+        adapter = self.adapter
+        if lookout.acts and not adapter.decision.guarded:
+            learned = Profile.of(adapter.decision)
+            adapter.use(Decision(adapter.decision.model, self._source.settings))
+            if not learned.is_empty:
+                learned.restore(adapter.decision)
+        adapter.observer.sight = lookout.sight
+        self.incidents.watch(t, lookout)
 
     def _keep(self, happened: list[Happening]) -> None:
         for item in happened:
@@ -81,6 +98,7 @@ class Replay:
                 self.drives.append(item.counts)
             else:
                 self._driven += float(item.driven)  # even if it is only turning on the spot
+                self.incidents.near_misses += [self._now] * bool(item.is_near_miss)
 
 
 def model_for(settings: Settings, path: str | None) -> Model:
@@ -107,6 +125,9 @@ class _Histograms:
         self._count(2, sample[4:6])
 
     def collision(self, t: float, *, touching: bool) -> None:
+        pass
+
+    def watch(self, t: float, lookout: Lookout) -> None:
         pass
 
     def _count(self, first: int, values: Sequence[float]) -> None:

@@ -12,11 +12,12 @@ from beat_core.arrays import Floats
 from beat_core.robot import counting
 from beat_core.robot.adapter import RobotAdapter
 from beat_core.robot.model import Model
+from beat_tools.incidents import NEAR_MISS
 from beat_tools.logs.source import Source
 from beat_tools.replay import NO_LEVEL, Replay
 
 MOST_POINTS = 4000
-MOST_CHANGES = 200
+MOST_ROWS = 200  # of each table
 ENOUGH_DRIVING = 60.0  # seconds
 GLITCH = 5.0  # times the speed limit, which leaves room for turbo
 CELLS = ("t", "x", "y", "forward", "steer", "speed", "scale", "level")
@@ -49,13 +50,16 @@ def page(source: Source, model: Model) -> tuple[str, list[str]]:
     adapter, judged = replay.adapter, replay.level is not None
     samples = np.reshape(replay.samples, (-1, len(CELLS) + len(model.levels)))
     _drop_glitches(samples, model.limits.max_speed)
+    incidents = replay.incidents.listed(replay.events)
     events = np.array([t for t, _ in replay.events])
+    misses = np.array([t for t, what, _ in incidents if what == NEAR_MISS])
     total = replay.counts.sum(axis=0)
     facts = {
         "Recorded": _clock(replay.duration),
         "Driving": _clock(total[counting.SECONDS]),
         "Distance": f"{total[counting.METRES]:.0f} m",
         "Stalls and bumper hits" if adapter.observer.has_bumper else "Stalls": adapter.events,
+        **({} if replay.incidents.acted is None else {"Near misses": len(misses)}),
         "Changes of level": adapter.changes,
         "Limits": f"{model.limits}{' (assumed)' * source.guessed}",
     }
@@ -65,9 +69,11 @@ def page(source: Source, model: Model) -> tuple[str, list[str]]:
         verdict=_verdict(replay.counts, adapter) if judged else NO_LEVEL,
         facts=facts,
         warnings=replay.warnings,
-        picture=len(samples) > 1 and _picture(samples, events, model.levels, judged=judged),
-        changes=[(_clock(c.t), *c[1:]) for c in replay.changes[:MOST_CHANGES]],
-        more=max(len(replay.changes) - MOST_CHANGES, 0),
+        picture=len(samples) > 1 and _picture(samples, events, misses, model.levels, judged=judged),
+        changes=[(_clock(c.t), *c[1:]) for c in replay.changes],
+        incidents=[(_clock(t), *filter(None, rest)) for t, *rest in incidents],
+        guard=replay.incidents.summary(),
+        most=MOST_ROWS,
     )
     return html, replay.warnings
 
@@ -106,7 +112,9 @@ def _verdict(counts: Floats, adapter: RobotAdapter) -> str:
     )
 
 
-def _picture(samples: Floats, events: Floats, levels: tuple[float, ...], *, judged: bool) -> str:
+def _picture(
+    samples: Floats, events: Floats, misses: Floats, levels: tuple[float, ...], *, judged: bool
+) -> str:
     """Return the plots as base64 SVG."""
     t, x, y, forward, steer, speed, scale, level = samples[:, : len(CELLS)].T
     figure = Figure(figsize=(11, 6.5), layout="constrained")
@@ -118,6 +126,10 @@ def _picture(samples: Floats, events: Floats, levels: tuple[float, ...], *, judg
     axes["path"].plot(
         np.interp(events, t, x), np.interp(events, t, y), "X", color="tab:red", label="stall or hit"
     )
+    if len(misses):
+        ring = {"marker": "o", "linestyle": "", "color": "tab:orange", "fillstyle": "none"}
+        axes["path"].plot(np.interp(misses, t, x), np.interp(misses, t, y), label=NEAR_MISS, **ring)
+        axes["speed"].plot(misses, np.interp(misses, t, speed), **ring)
     axes["path"].set(title="Path, by odometry", xlabel="x (m)", ylabel="y (m)")
     axes["path"].set_aspect("equal", "datalim")
     axes["path"].legend()

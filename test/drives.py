@@ -8,6 +8,7 @@ import numpy as np
 from beat_core import Model, RobotAdapter
 from beat_core.settings.limits import Limits
 from beat_core.sim.single import SingleRobot
+from beat_core.sim.world import DISC, GLASS, Place
 
 LIMITS = Limits(1.2, 1.9)
 
@@ -52,9 +53,13 @@ def scripted(script, seconds, rate=50, turn=0.0, wobble=0.03):
     return np.array(rows)
 
 
+def robot(seed):
+    return SingleRobot(LIMITS, Place.of("ordinary", DISC, GLASS, seed), seed)
+
+
 @cache
 def simulated(skill=0.2, seconds=60, seed=0):
-    return np.array(list(SingleRobot(LIMITS, "ordinary", seed).drive(skill, seconds)))
+    return np.array(list(robot(seed).drive(skill, seconds)))
 
 
 def starter():

@@ -15,21 +15,22 @@ PACKAGES = ("beat_core", "beat_ros", "beat_tools")
 MOST_MODULES, LONGEST_CHAIN = 10, 5
 ROS = {"rclpy", "rcl_interfaces", "builtin_interfaces", "launch", "launch_ros", "std_srvs"}
 ROS |= {f"{kind}_msgs" for kind in ("diagnostic", "geometry", "nav", "rosgraph", "sensor", "std")}
-ROS |= {"visualization_msgs", "beat_teleop"}
+ROS |= {"visualization_msgs", "beat_teleop", "tf2_msgs"}
 SHARED = {"beat_core.arrays", "beat_core.errors", "beat_core.names"}
 # Each folder may import what it names here, and whatever those may import.
 TABLE = {
     "beat_core.mdp": {"numpy", "scipy"},
     "beat_core.bayes": {"beat_core.mdp"},
     "beat_core.settings": {"yaml"},
-    "beat_core.teleop": {"beat_core.settings"},
+    "beat_core.teleop": {"beat_core.settings", "numpy"},
     "beat_core.robot": {"beat_core.bayes", "beat_core.teleop"},
     "beat_core.store": {"beat_core.robot", "filelock"},
     "beat_core.game": {"beat_core.bayes", "beat_core.settings"},
-    "beat_core.sim": {"beat_core.robot"},
+    "beat_core.sim": {"beat_core.robot", "numba", "PIL"},
     "beat_ros": {"beat_core.store", "beat_core.game", "beat_core.sim", *ROS},
 }
 TOUCH_FILES = {"beat_core.robot.array_files", "beat_core.settings.yaml_files"}
+TOUCH_FILES |= {"beat_core.sim.places.map_file"}
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for package in PACKAGES

@@ -46,7 +46,8 @@ class States(NamedTuple):
 
     Attributes:
         speed: Of the measured speed, as a share of the limit in force.
-        steering: Of the weaving, in rad/s; or else of the stick's turn, from -1 to 1.
+        steering: Of the weaving, which is the share of the recent path that turning wasted; or else
+            of the stick's turn, from -1 to 1.
         clearance: Of the metres between the footprint and the nearest obstacle.
         weaving: Which of its two meanings `steering` has.
     """
@@ -96,6 +97,12 @@ class Step(NamedTuple):
         """The best estimate of their number."""
         from_signs: LaneFloat = COLLISIONS_PER_SIGN[self.new_sign]
         return self.hits + from_signs
+
+    @property
+    def is_near_miss(self) -> LaneBool:
+        """Whether the robot has just come into the first bin of clearance."""
+        before = self.clearance_before
+        return (self.clearance == 0) & (before > 0) & (before < NO_CLEARANCE)
 
     @property
     def transition_column(self) -> LaneInt:

@@ -101,7 +101,7 @@ class Decision(Learner):
         log_collisions, log_style = self._likelihood.of(*steps)
         seconds = np.asarray(sum(step.seconds for step in steps))[..., None]
         belief = np.exp(update_log_belief(self.log_belief, log_collisions - bounded(self._style)))
-        belief += (self.prior - belief) * (seconds / tuning.CHANGE_EVERY)
+        belief += (self.prior - belief) * (seconds / tuning.MEMORY)
         self.log_belief = np.log(belief + 1e-300)
         self._style = (self._style + log_style) * (1 - seconds / tuning.STYLE_MEMORY)
         spent = sum(step.seconds + self._cost * step.collisions for step in steps)

@@ -47,10 +47,10 @@ def chances(moves: Floats) -> Floats:
     return posterior_mean(seen + tuning.SHARED_STYLE * shared)
 
 
-def bounded(log_likelihood: Floats, most: float | None = None) -> Floats:
+def bounded(log_likelihood: Floats, most: float = tuning.STYLE_BOUND) -> Floats:
     """Return how far each type is behind the best, but never by more than this many nats."""
     behind = log_likelihood - log_likelihood.max(axis=-1, keepdims=True)
-    return np.asarray(np.maximum(behind, -(most or tuning.STYLE_BOUND)))
+    return np.asarray(np.maximum(behind, -most))
 
 
 class StepLikelihood:

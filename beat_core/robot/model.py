@@ -20,8 +20,8 @@ from beat_core.settings.limits import Limits
 from beat_core.settings.parameters import PARAMETERS
 
 STARTERS = Path(__file__).with_name("starters")
-STARTER_SPEEDS = (0.2, 0.4, 0.7, 1.2, 1.8, 2.5, 3.2)
-STARTER_TURN_RATES = (0.5, 1.0, 2.0)
+STARTER_SPEEDS = (0.25, 0.6, 1.2, 2.4)
+STARTER_TURN_RATES = (0.7, 2.0)
 USUAL_COST: float = PARAMETERS["collision_cost"].default
 MAX_TYPES = 256
 COUNT_RANGE = (1e-6, 1e15)  # rates overflow if seconds are below this, or any count is above

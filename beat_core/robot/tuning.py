@@ -21,42 +21,39 @@ FROZEN_AFTER = 8.0
 LONGEST_SILENCE = 8 * SECOND
 # Seconds idle that end a drive.
 DRIVE_ENDS_AFTER = 60.0
-# Steps over which turns to the left and to the right are set against each other, as weaving.
-WEAVE_STEPS = 5
-# The weaving, in rad/s, at which only half of the metres driven are progress.
-WEAVE_HALVES_PROGRESS = 0.7
+# Steps over which the path's length is set against the ground gained, which shows weaving.
+WEAVE_STEPS = 6
 
 # ---- The belief ---------------------------------------------------------------------------------
 
-# The weight of a step's driving style. It is small, since nobody drives just as a model's type
+# The weight of a step's driving style. It is below 1, since nobody drives just as a model's type
 # does.
-STYLE_WEIGHT = 0.11
+STYLE_WEIGHT = 0.6
 # Nats by which style may put a type behind the best. Without a bound, ten easy minutes would lock
 # the belief on the fastest type.
-STYLE_BOUND = 2.4
+STYLE_BOUND = 5.0
 # Seconds of driving over which style is forgotten, so that the belief follows practice and fatigue.
-STYLE_MEMORY = 110.0
-# Seconds of driving, on average, until the operator or the site changes. No type is ever ruled out.
-CHANGE_EVERY = 800.0
+STYLE_MEMORY = 50.0
+# Seconds of driving, on average, until the operator or the site changes. No type is ever ruled out,
+# and an operator's own counts fade over the same time.
+MEMORY = 200.0
 # Signs a second, of each kind, that a robot may show with nothing hit. They bound what one proves.
 SPURIOUS_SIGNS = (0.01 / 60, 0.03 / 60, 0.15 / 60)
 # Collisions added to each count of a model, so that a type which never had one still may.
 UNSEEN_COLLISIONS = 0.3
 # Steps' worth of all types' style that each type's own leans on, which smooths its rare states.
-SHARED_STYLE = 100.0
+SHARED_STYLE = 15.0
 
 # ---- The choice ---------------------------------------------------------------------------------
 
 # The least pace that a loss is worked out from. Without it, one stuck driver outweighs all others.
 STUCK_PACE = 0.05
 # Seconds of an operator's own driving at a level that weigh as much as the types' prediction.
-TYPES_WEIGH = 60.0
-# Seconds of driving over which those own counts fade.
-MEMORY = 200.0
+TYPES_WEIGH = 90.0
 # BEB's bonus for a faster level that this operator has not lately tried, as a share of the loss.
-BONUS = 0.05
+BONUS = 0.03
 # The share of the loss by which another level must win, so that the level does not dither.
-MARGIN = 0.02
+MARGIN = 0.055
 # Seconds of driving between changes, in which the operator gets used to the last one.
 DWELL = 5.0
 # Seconds of driving that must be seen, since the last doubt or collision, before any rise.

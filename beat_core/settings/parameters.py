@@ -115,7 +115,7 @@ PARAMETERS = STOCK | table(
     Parameter("braking", 1.0, "The deceleration that the guard counts on, in m/s².", 0.05, 20),
     Parameter(
         "reaction_time",
-        0.5,
+        0.6,
         "The seconds that the guard allows from seeing an obstacle until the base brakes.",
         0.05,
         5,

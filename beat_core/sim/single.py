@@ -9,11 +9,10 @@ from beat_core.robot.adapter import RobotAdapter
 from beat_core.robot.tuning import TICK
 from beat_core.settings.limits import Limits
 from beat_core.sim.chance import Dice
+from beat_core.sim.drive import BEAMS
 from beat_core.sim.operators import GlancingOperator
 from beat_core.sim.people import TRAITS, People
 from beat_core.sim.world import GOOD, Place, World
-
-BEAMS = 360
 
 
 def typical_operator(

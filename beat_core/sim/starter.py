@@ -19,7 +19,7 @@ from beat_core.sim.world import DISC, GLASS, Odometry, Place, World
 from beat_core.teleop.guard.guard import Guard
 
 LEVELS = (0.4, 0.45, 0.5, 0.56, 0.63, 0.71, 0.8, 0.9, 1.0)  # each about 12% above the last
-STATES = counting.States((0.4, 0.75), (0.05, 0.11, 0.22, 0.4), (0.05, 0.15, 0.4), weaving=True)
+STATES = counting.States((0.3, 0.85), (0.05, 0.15, 0.3, 0.5), (0.05, 0.15, 0.4), weaving=True)
 # Each group drives one floor. Its operators are of one model, and have the same few minutes at each
 # level with the guard and without it.
 GROUPS = [(site, model) for site in SITES for model in (PreviewOperator, PointingOperator)]

@@ -137,6 +137,11 @@ class World:
         self._follow_route()
         self._measure(speed)
 
+    @property
+    def destination(self) -> Points:
+        """Where each robot is going."""
+        return np.asarray(self.place.routes.destinations[self._errands[self._errand, self._lanes]])
+
     def view(self) -> View:
         """Return what the operators would see now."""
         way, back = self._way, np.exp(-1j * self.heading)

@@ -70,6 +70,9 @@ SIM_ROBOT: Arguments = {
     **_SIMULATION,
     "skill": Argument("0.5", "0 is the clumsiest operator, 1 the best; above 1, a percentage"),
     "site": Argument("ordinary", "roomy, yard, ordinary or tight"),
+    "floor": Argument("", "a map in the map server's format, in place of a site"),
+    "lidar": Argument("false", "give beat_node the robot's footprint, which turns the guard on"),
+    "link_delay": Argument("0", "seconds that the simulated person's stick is late"),
     "bumper": Argument("false", "give the robot a bumper"),
     "speedup": Argument("1", "simulated seconds a second"),
 }
@@ -150,10 +153,11 @@ def game(given: Mapping[str, str]) -> list[Process]:
 
 def sim_robot(given: Mapping[str, str]) -> list[Process]:
     """Return the nodes of `sim_robot.launch.py`."""
-    namespace, shared = _sim_namespace(given), {name: given[name] for name in ("site", "seed")}
-    node = {"use_sim_time": given["speedup"] not in ("1", "1.0"), **_parameters(given)}
-    world = {"bumper": given["bumper"], "speedup": given["speedup"], **shared}
-    player = {"drives": "robot", "skill": skill_share(given["skill"]), **shared}
+    namespace, lidar = _sim_namespace(given), {"robot_radius": 0.3} if _flag(given, "lidar") else {}
+    node = {"use_sim_time": given["speedup"] not in ("1", "1.0"), **lidar, **_parameters(given)}
+    world = {name: given[name] for name in ("site", "floor", "bumper", "speedup", "seed")}
+    person = {name: given[name] for name in ("link_delay", "seed")}
+    player = {"drives": "robot", "skill": skill_share(given["skill"]), **person}
     file = str(shipped("sim_robot.yaml"))
     return [
         Process("beat_node", namespace, node, (file,), {"/clock": "clock"}),

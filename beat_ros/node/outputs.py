@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
-from std_msgs.msg import Float64
+from std_msgs.msg import Float64, String
 
 from beat_core.settings.parameters import Settings
 from beat_core.teleop.intent import ZERO, Six
@@ -48,6 +48,7 @@ class Outputs:
         self._stamped = False
         self._zeros_owed = 0  # to a base that has been told to move
         self._sensitivity = node.quiet_publisher(Float64, "~/sensitivity", LATCHED)
+        self._status, self._told = node.quiet_publisher(String, "~/status", LATCHED), ""
         self._diagnostics = node.quiet_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
         self._problems: Sequence[str] = ()
         if typed:
@@ -90,6 +91,12 @@ class Outputs:
     def sensitivity(self, value: float) -> None:
         """Publish the sensitivity in force."""
         self._sensitivity.publish(Float64(data=float(value)))
+
+    def tell_operator(self, sentence: str) -> None:
+        """Publish `~/status`, if it has changed."""
+        if sentence != self._told:
+            self._told = sentence
+            self._status.publish(String(data=printable(sentence)))
 
     def change(self, previous: float, current: float, reason: str) -> None:
         """Say that the level has changed, and why."""

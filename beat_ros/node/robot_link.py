@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
@@ -16,12 +17,16 @@ from beat_core.settings.parameters import Settings
 from beat_core.teleop.command_path import CommandPath
 from beat_core.teleop.intent import Six
 from beat_core.teleop.pad import ADVICE, Pad
+from beat_core.teleop.status import status
 from beat_ros.base import RELIABLE, SENSOR, BaseNode
 from beat_ros.node.loader import Loader, read_at_start
 from beat_ros.node.optional_topics import OptionalTopics
 from beat_ros.node.outputs import STATUS_EVERY, Belief, Outputs, six_of
 from beat_ros.node.store_link import StoreLink
 from beat_ros.node.wiring import Wiring, check_topic_names
+
+if TYPE_CHECKING:
+    from beat_ros.node.lidar.scan_link import ScanLink
 
 TICK = 0.15  # seconds
 TICK_WITH_JOY = 0.09  # while Joy flows it brings the ticks along, which saves waking for them
@@ -48,6 +53,8 @@ class RobotLink:
         self._wiring = Wiring(node, self._pad, self._path, self._learning)
         check_topic_names(node, settings)
         self._optional.follow(settings)
+        self._scans: ScanLink | None = None
+        self._follow_lidars(settings)
         self._publish_sensitivity()
         self._joy = node.quiet_subscription(Joy, "joy", self._on_joy, RELIABLE)
         node.quiet_subscription(Odometry, "odom", self._on_odom, SENSOR)
@@ -68,6 +75,7 @@ class RobotLink:
         self._pad.configure(settings)
         self._send_unasked(self._path.configure(settings))
         self._optional.follow(settings)
+        self._follow_lidars(settings)
         self._update_level()
 
     def halt(self) -> None:
@@ -86,8 +94,10 @@ class RobotLink:
     def describe(self) -> str:
         """Return the mapping, limits and model in one line."""
         settings, loaded = self.settings, self._learning.loaded
+        use = "guarding" if settings.is_guarded else "watching, but not guarding,"
+        lidar = f"; {use} {settings.footprint}" if settings.footprint else ""
         return (
-            f"{settings.describe()}; limits {settings.limits}; mode {settings['mode']} at "
+            f"{settings.describe()}{lidar}; limits {settings.limits}; mode {settings['mode']} at "
             f"{self._learning.level:g}; model: {loaded.source} with {len(loaded.model.prior)} types"
         )
 
@@ -96,6 +106,14 @@ class RobotLink:
         self._learning.end_drive()
         self._update_level()
         self._store.close()
+
+    def _follow_lidars(self, settings: Settings) -> None:
+        if settings.footprint and not self._scans:
+            from beat_ros.node.lidar.scan_link import ScanLink
+
+            self._scans = ScanLink(self._node, self._path, self._send_unasked)
+        if self._scans:
+            self._scans.configure(settings)
 
     def _on_joy(self, message: Joy) -> None:
         now, path, learning = time.monotonic(), self._path, self._learning
@@ -120,7 +138,10 @@ class RobotLink:
         pose, twist = message.pose.pose, message.twist.twist
         at, linear = pose.position, twist.linear
         motion = (at.x, at.y, yaw_of(pose.orientation), linear.x, twist.angular.z, linear.y)
-        self._learning.odom(time.monotonic(), self._node_time(), *motion)
+        now = time.monotonic()
+        if lookout := self._path.lookout:
+            lookout.feel(now, complex(linear.x, linear.y), twist.angular.z)
+        self._learning.odom(now, self._node_time(), *motion)
 
     def _on_collision(self, message: Bool) -> None:
         self._learning.collision(self._node_time(), touching=message.data)
@@ -138,13 +159,18 @@ class RobotLink:
         self._update_level()
         if self._path.sensitivity != self._published:
             self._publish_sensitivity()
+        blindness = ""
+        if self._scans:
+            self._scans.tick()
+            blindness = self._scans.blindness(now)
+        self._outputs.tell_operator(status(self._path, self._learning.level, blindness))
         if self._shown is not self.settings:
             self._shown = self.settings
             self._show(self._shown)
         if now - self._status_at >= STATUS_EVERY:
             self._status_at = now
             self._optional.follow(self.settings)
-            self._publish_status(now)
+            self._publish_status(now, blindness)
         # Wake exactly at the joystick's deadline, if that comes before the next tick.
         period = min(max(self._path.deadline - time.monotonic(), 0.002), TICK)
         self._timer.timer_period_ns = round(1e9 * period)
@@ -177,10 +203,10 @@ class RobotLink:
         self._published = self._path.sensitivity
         self._outputs.sensitivity(self._published)
 
-    def _publish_status(self, now: float) -> None:
+    def _publish_status(self, now: float, blindness: str) -> None:
         learning, adapter, interlock = self._learning, self._learning.adapter, self._path.interlock
         model = learning.loaded.model
-        best = [model.levels[level] for level in model.best_levels]
+        best = [model.levels[level] for level in adapter.decision.losses.argmin(axis=1)]
         belief = Belief(model.types, adapter.posterior.tolist(), best)
         values = {
             "mode": self.settings["mode"],
@@ -195,7 +221,7 @@ class RobotLink:
             "model": learning.loaded.source,
             "operator": self.settings["operator"],
         }
-        problems, early = self._wiring.problems(now, self._node_time())
+        problems, early = self._wiring.problems(now, self._node_time(), blindness)
         unsaved = self._store.problem(self.settings["data_dir"])
         problems += filter(None, [self.files.problem(), unsaved])
         self._outputs.status(belief, values, problems, early)

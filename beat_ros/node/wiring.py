@@ -28,26 +28,28 @@ CLOCK_WAIT = 2.5  # seconds of Joy for which the node's clock may stand still
 NEAR_MISS = 0.75  # the share of letters in common at which a name is taken for a misspelling
 OWN_TOPICS = (
     *("joy", "odom", "collision", "cmd_vel", "joy/set_feedback"),
-    *("~/sensitivity", "~/sensitivity_change", "~/belief"),
-    *("/diagnostics", "/parameter_events", "/rosout", "/clock"),
+    *("~/sensitivity", "~/sensitivity_change", "~/belief", "~/status", "~/guard"),
+    *("/diagnostics", "/parameter_events", "/rosout", "/clock", "/tf", "/tf_static"),
 )
 
 
 def check_topic_names(node: BaseNode, settings: Settings) -> None:
     """Refuse an optional topic that ROS would not accept."""
     own = {node.resolve_topic_name(name) for name in OWN_TOPICS}
-    for name in ("mux_topic", "stop_topic"):
-        if topic := settings[name]:
-            try:
-                validate_full_topic_name(
-                    expand_topic_name(topic, node.get_name(), node.get_namespace())
-                )
-            except (NameValidationException, ValueError):
-                raise BeatError(f"{name} must be a ROS topic name, not {topic!r}") from None
-            resolved = node.resolve_topic_name(topic)
-            if resolved in own:
-                raise BeatError(f"{name} cannot be {resolved}, which the node uses already")
-            own.add(resolved)
+    named = [(name, settings[name]) for name in ("mux_topic", "stop_topic") if settings[name]]
+    if settings.footprint:
+        named += [("scan_topics", topic) for topic in settings["scan_topics"]]
+    for name, topic in named:
+        try:
+            validate_full_topic_name(
+                expand_topic_name(topic, node.get_name(), node.get_namespace())
+            )
+        except (NameValidationException, ValueError):
+            raise BeatError(f"{name} must be a ROS topic name, not {topic!r}") from None
+        resolved = node.resolve_topic_name(topic)
+        if resolved in own:
+            raise BeatError(f"{name} cannot be {resolved}, which the node uses already")
+        own.add(resolved)
 
 
 class Wiring:
@@ -63,7 +65,7 @@ class Wiring:
         self._near_misses: list[str] = []
         self._time, self._still_since = math.nan, math.inf
 
-    def problems(self, now: float, t: float) -> tuple[list[str], list[str]]:
+    def problems(self, now: float, t: float, blindness: str) -> tuple[list[str], list[str]]:
         """Return what is wrong now; and apart, what may only be waiting for discovery."""
         settings = self._learning.settings
         if self._checked[0] is not settings:
@@ -74,6 +76,8 @@ class Wiring:
         if t != self._time or now - self._path.interlock.heard_at > STATUS_EVERY:
             self._time, self._still_since = t, now
         missing = [*self._command(settings), *self._joystick(settings)]
+        if blindness:
+            missing.append(f"{blindness}{'; until then the robot is slow' * settings.is_guarded}")
         if settings["mode"] != "fixed":
             found += [*self._odometry(now), *self._overrides(settings, t)]
             missing += [*self._optional(settings), *self._bumper(settings, now)]

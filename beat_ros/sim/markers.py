@@ -7,6 +7,7 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 GREY, GREEN, RED = (0.5, 0.5, 0.55), (0.2, 0.7, 0.3), (0.85, 0.2, 0.2)
+BLUE = (0.4, 0.75, 0.95)
 
 
 def marker(

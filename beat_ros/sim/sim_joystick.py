@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Float64, Float64MultiArray
@@ -12,16 +13,20 @@ from beat_core.game.rules import HEADINGS
 from beat_core.game.settings import BALL, MAP, USER
 from beat_core.settings.declaration import Parameter, table
 from beat_core.settings.layers import Section
+from beat_core.settings.limits import Limits
+from beat_core.sim.single import typical_operator
+from beat_core.sim.world import View
 from beat_ros.base import LATCHED, RELIABLE, SENSITIVITY, SimNode, run
 from beat_ros.sim import game_messages
-from beat_ros.sim.sim_robot import TRUTH_TOPIC, WORLD, single_robot
+from beat_ros.sim.sim_robot import ROBOT, VIEW_TOPIC
 
-PARAMETERS = WORLD | table(
+PARAMETERS = ROBOT | table(
     Parameter("drives", "game", "What the joystick drives.", choices=("game", "robot")),
     MAP,
     BALL,
     USER,
     Parameter("skill", 0.5, "On the robot: 0 is the clumsiest operator, 1 the best.", 0, 1),
+    Parameter("link_delay", 0.0, "On the robot: the seconds that the stick is late.", 0, 2),
 )
 
 
@@ -40,9 +45,9 @@ class SimJoystick(SimNode):
             self._player = simulated_player(self._field, ball, user, seed)
             self.create_subscription(Odometry, "odom", self._on_frame, RELIABLE)
         else:
-            self._robot = single_robot(self)
-            self._operator = self._robot.operator(values["skill"])
-            self.create_subscription(Float64MultiArray, TRUTH_TOPIC, self._on_truth, RELIABLE)
+            limits, habits = Limits(values["max_speed"], values["max_turn_rate"]), values["seed"]
+            self._operator = typical_operator(values["skill"], limits, habits, values["link_delay"])
+            self.create_subscription(Float64MultiArray, VIEW_TOPIC, self._on_view, RELIABLE)
         self.create_subscription(Float64, SENSITIVITY, self._on_sensitivity, LATCHED)
         self.every(0.1, lambda: None)  # wakes the executor, so that a signal is noticed
 
@@ -61,10 +66,10 @@ class SimJoystick(SimNode):
             axes = [float(-east), float(north), self._sensitivity]
             self._joy.publish(Joy(header=message.header, axes=axes, buttons=[1]))
 
-    def _on_truth(self, message: Float64MultiArray) -> None:
+    def _on_view(self, message: Float64MultiArray) -> None:
         if self._sensitivity:
-            self._robot.mirror(list(message.data))
-            forward, steer = self._operator.act(self._sensitivity)
+            view = View(*np.array(message.data)[:, None])
+            forward, steer = self._operator.act(view, self._sensitivity)
             joy = Joy(axes=[float(steer[0]), float(forward[0])], buttons=[1])
             joy.header.stamp = self.get_clock().now().to_msg()
             self._joy.publish(joy)

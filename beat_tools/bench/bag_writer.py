@@ -60,6 +60,9 @@ def _build(store: Any, kind: str, given: Fields) -> object:  # noqa: ANN401
         elif shape == Nodetype.BASE:
             values.append(given.get(name, "" if detail[0] == "string" else 0))
         else:
-            (_, (dtype, _)), length = detail
-            values.append(np.array(given.get(name, np.zeros(length)), dtype))
+            (inner, element), length = detail
+            if inner == Nodetype.NAME:
+                values.append([_build(store, element, each) for each in given.get(name, [])])
+            else:
+                values.append(np.array(given.get(name, np.zeros(length)), element[0]))
     return store.types[kind](*values)

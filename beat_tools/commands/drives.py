@@ -56,6 +56,8 @@ def replay(arguments: Namespace) -> None:
         found.run()
     adapter, level = found.adapter, found.level
     warn(*found.warnings)
+    incidents, guard = found.incidents.listed(found.events), found.incidents.summary()
+    events = [(t, f"{what}; {said}" if said else what) for t, what, said in incidents]
     changes = [(c.t, f"{c.previous:g} -> {c.current:g}: {c.reason}") for c in found.changes]
     by_level = zip(model.levels, adapter.odds, strict=True)
     result = {
@@ -65,11 +67,13 @@ def replay(arguments: Namespace) -> None:
         "sensitivity": level,
         "events": adapter.events,
         "changes": adapter.changes,
+        "incidents": [incident._asdict() for incident in incidents],
         "warnings": found.warnings,
     }
     lines = [
-        *(f"{t:8.1f} s  {what}" for t, what in sorted(found.events + changes)),
+        *(f"{t:8.1f} s  {what}" for t, what in sorted(events + changes)),
         f"{found.duration:.1f} s, {adapter.events} stalls or hits, {adapter.changes} changes.",
+        *filter(None, [guard]),
     ]
     if level is None:
         lines.append(NO_LEVEL)

@@ -8,6 +8,7 @@ import math
 import operator
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,7 @@ from beat_tools.logs.database import Database
 from beat_tools.logs.decoding import LOST, UNDECODABLE, Record, Topic, decoder, lost, zstd
 from beat_tools.logs.framed import Mcap, Ros1
 from beat_tools.logs.playback import Playback
-from beat_tools.logs.roles import NEEDED, TOPIC_ROLES, choose_topics
+from beat_tools.logs.roles import NEEDED, TF_TYPES, TOPIC_ROLES, choose_scans, choose_topics
 from beat_tools.logs.source import Sink, Source, Span
 from beat_tools.logs.timeline import OUT_OF_ORDER, Timeline
 
@@ -35,7 +36,10 @@ def read_bag(source: Source, sink: Sink) -> Span:
     if not source.settings.mapped:
         raise BeatError("to read a bag's Joy, the parameter file must name axis_linear.x")
     with TemporaryDirectory() as scratch:
-        bag = Bag(path, Path(scratch))
+        needs_tf = source.settings.footprint and len(source.settings["scan_pose"]) < 3 * len(
+            source.settings["scan_topics"]
+        )
+        bag = Bag(path, Path(scratch), TYPES.union(TF_TYPES) if needs_tf else TYPES)
         types = {kind for _, kind in bag.counts}
         if bag.first_loss and any(types.isdisjoint(TOPIC_ROLES[role]) for role in NEEDED):
             raise BeatError(
@@ -43,17 +47,27 @@ def read_bag(source: Source, sink: Sink) -> Span:
                 f"{bag.first_loss}"
             )
         chosen, absent = choose_topics(source, bag.counts)
-        duration, said = _play(source, bag, chosen, sink)
-    return Span(duration, said + bag.warnings() + absent)
+        scans, unused = choose_scans(source, bag.counts, chosen["joy"][0])
+        duration, said = _play(source, bag, chosen, scans, sink)
+    return Span(duration, said + bag.warnings() + absent + unused)
 
 
-def _play(source: Source, bag: Bag, chosen: Mapping[str, Topic], sink: Sink) -> Span:
+def _play(
+    source: Source, bag: Bag, chosen: Mapping[str, Topic], scans: list[Topic], sink: Sink
+) -> Span:
     """Decode each message, and give it to the playback's method for its role."""
-    decode, playback = decoder(is_ros1=bag.is_ros1), Playback(source, sink, chosen)
+    decode, playback = (
+        decoder(is_ros1=bag.is_ros1),
+        Playback(source, sink, chosen, has_scans=bool(scans)),
+    )
     takers = {
         topic: [getattr(playback, role) for role in chosen if chosen[role] == topic]
         for topic in chosen.values()
     }
+    takers |= {topic: [partial(playback.scan, n)] for n, topic in enumerate(scans)}
+    frames = [topic for topic in bag.counts if scans and topic[1] in TF_TYPES]
+    moving = {topic for topic in frames if not topic[0].endswith("tf_static")}
+    takers |= {topic: [partial(playback.tf, static=topic not in moving)] for topic in frames}
     timeline = Timeline(Path(source.path), playback.interrupt)
     total, odom = sum(bag.counts[topic] for topic in takers), chosen["odom"]
     start, odom_due = None, -math.inf
@@ -70,6 +84,8 @@ def _play(source: Source, bag: Bag, chosen: Mapping[str, Topic], sink: Sink) -> 
             if t < odom_due:  # too soon to be sampled, and costly to decode
                 continue
             odom_due = t + TICK / 2
+        elif topic in moving and not playback.needs_moving_frames:
+            continue
         try:
             message = decode(raw, topic[1])
         except UNDECODABLE:
@@ -94,9 +110,9 @@ class Bag:
         is_ros1: Whether messages are encoded as in ROS 1.
     """
 
-    def __init__(self, path: Path, scratch: Path) -> None:
+    def __init__(self, path: Path, scratch: Path, types: frozenset[str] = TYPES) -> None:
         """Look through the bag. `scratch` takes any file that must be unpacked or repaired."""
-        self._path, self._scratch = path, scratch
+        self._path, self._scratch, self._types = path, scratch, types
         self._listed: int | None = None
         self.is_ros1 = path.is_file() and path.suffix.lower() in (".bag", ".active")
         files = self._files() if path.is_dir() else [path]
@@ -139,7 +155,7 @@ class Bag:
         newest, room, loss, set_back, behind = 0, KEPT, b"", False, False
         for record in itertools.chain(*self._parts):
             topic, t, raw = record
-            if topic[1] in TYPES:
+            if topic[1] in self._types:
                 counts[topic] = counts.get(topic, 0) + 1
                 if t >= newest:
                     newest = t
@@ -175,7 +191,7 @@ class Bag:
             self._listed = sum(
                 entry["message_count"]
                 for entry in about["topics_with_message_count"]
-                if entry["topic_metadata"]["type"] in TYPES
+                if entry["topic_metadata"]["type"] in self._types
             )
         except (OSError, ValueError, yaml.YAMLError, LookupError, TypeError):
             names = []
@@ -201,7 +217,7 @@ class Bag:
             logs = [log for end in ("-wal", "-journal") if (log := Path(f"{file}{end}")).exists()]
             if logs:
                 file, *_ = [shutil.copyfile(f, self._scratch / f.name) for f in (file, *logs)]
-            return [Database(file, TYPES, is_copy=bool(logs))]
+            return [Database(file, self._types, is_copy=bool(logs))]
         return [Ros1(file) if self.is_ros1 else Mcap(file)]
 
 

@@ -7,6 +7,8 @@ from typing import Any
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from beat_tools.logs.roles import TF_TYPES, Topic
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -14,7 +16,6 @@ else:
 
 __all__ = ["LOST", "UNDECODABLE", "Message", "Record", "Topic", "decoder", "lost", "zstd"]
 
-Topic = tuple[str, str]  # its name and its message type
 Record = tuple[Topic, int, bytes]  # the topic, the time of recording in ns, and the message
 Message = Any  # an object with the attributes that FIELDS gives for its type
 
@@ -33,6 +34,19 @@ FIELDS = {
     "geometry_msgs/msg/TwistStamped": "HEADER, float64[6] twist",
     "std_msgs/msg/Bool": "bool data",
     "std_msgs/msg/Float64": "float64 data",
+    "sensor_msgs/msg/LaserScan": (
+        "HEADER, float32 angle_min, float32 angle_max, float32 angle_increment, float32[2] times, "
+        "float32 range_min, float32 range_max, float32[] ranges, float32[] intensities"
+    ),
+    # Transforms keep their nesting, since the node's own code reads them.
+    "std_msgs/msg/Header": "HEADER",
+    "geometry_msgs/msg/Vector3": "float64 x, float64 y, float64 z",
+    "geometry_msgs/msg/Quaternion": "float64 x, float64 y, float64 z, float64 w",
+    "geometry_msgs/msg/Transform": "Vector3 translation, Quaternion rotation",
+    "geometry_msgs/msg/TransformStamped": (
+        "std_msgs/Header header, string child_frame_id, Transform transform"
+    ),
+    **dict.fromkeys(TF_TYPES, "geometry_msgs/TransformStamped[] transforms"),
 }
 
 

@@ -9,6 +9,8 @@ from beat_core.robot.observer.motion import yaw_of
 from beat_core.robot.observer.overrides import LONG_OVERRIDE
 from beat_core.robot.tuning import TICK
 from beat_core.teleop.command_path import CommandPath
+from beat_core.teleop.guard.lidar import Scan
+from beat_core.teleop.guard.mountings import Frames
 from beat_core.teleop.intent import Six
 from beat_core.teleop.pad import ADVICE, Pad
 from beat_tools.logs.decoding import Message
@@ -16,13 +18,23 @@ from beat_tools.logs.source import Sink, Source
 
 SENSITIVITY_WAIT = 2.0  # seconds of driving that are left out while the sensitivity is unknown
 STEADY_FOR = 0.25  # seconds for which commands must show one sensitivity
+OBEYED_FOR = 5  # commands in a row that slow with the guard, which show that it was acting
 
 
 class Playback:
     """Has a method for each role of a topic, which takes the time and the message."""
 
-    def __init__(self, source: Source, sink: Sink, roles: Container[str]) -> None:
+    def __init__(
+        self, source: Source, sink: Sink, roles: Container[str], *, has_scans: bool
+    ) -> None:
         self._source, self._sink, self._overrides = source, sink, sink.overrides
+        # A bag of stock teleop may come with settings that turn the guard on. So the guard is taken
+        # to have acted only if the bag shows our node, by its sensitivity or by its commands.
+        self._settings = source.settings.changed({} if "sensitivity" in roles else {"guard": False})
+        if not has_scans:
+            self._settings = self._settings.changed({"robot_radius": 0, "footprint": ""})
+        self._frames, self._scanned_in, self._mounted = Frames(), set[str](), set[str]()
+        self._obeyed = 0
         self._overrides.expect_mux(expected="mux" in roles)
         self._said: dict[str, float] = {}  # the node's warnings, each with its first time
         self._joy_at = 0.0
@@ -33,6 +45,12 @@ class Playback:
         self._scale_is_known = not self._tells_scale
         self._waited = self._held = 0.0  # seconds without a sensitivity, and with the robot held
         self._overridden = 0.0  # seconds of driving under the mux or the stop topic
+
+    @property
+    def needs_moving_frames(self) -> bool:
+        """Whether /tf is worth decoding, because /tf_static does not place every lidar."""
+        fixed = [self._frames.is_fixed(self._settings, frame) for frame in self._scanned_in]
+        return not (fixed and all(fixed))
 
     def advance(self, t: float) -> None:
         """Call before each message, so that a silent joystick times out."""
@@ -68,11 +86,32 @@ class Playback:
         if moves and self._overrides.active:
             self._overridden += seconds
         self._sink.joy(t, *path.obeyed(), path.sensitivity, in_control=in_control)
+        if path.lookout:
+            self._sink.watch(t, path.lookout)
 
     def odom(self, t: float, message: Message) -> None:
         """Take in odometry."""
         (x, y, _), (v, lateral, _, _, _, omega) = message.position.tolist(), message.twist.tolist()
         self._sink.odom(t, x, y, yaw_of(message), v, omega, lateral)
+        if self._path.lookout:
+            self._path.lookout.feel(t, complex(v, lateral), omega)
+
+    def scan(self, lidar: int, t: float, message: Message) -> None:
+        """Take in a scan from the lidar with this index."""
+        path, frame = self._path, message.frame_id
+        self._scanned_in.add(frame)
+        if path.lookout and (mounting := self._frames.mounting(self._settings, lidar, frame)):
+            self._mounted.add(frame)
+            scan = Scan(
+                message.ranges[None], *(getattr(message, name) for name in Scan._fields[1:])
+            )
+            if path.see(t, scan, mounting, lidar):
+                self._overrides.sent(t, path.command)
+            self._sink.watch(t, path.lookout)
+
+    def tf(self, _t: float, message: Message, *, static: bool) -> None:
+        """Take in transforms."""
+        self._frames.hear(message.transforms, static=static)
 
     def collision(self, t: float, message: Message) -> None:
         """Take in the bumper."""
@@ -95,7 +134,16 @@ class Playback:
 
     def cmd_vel(self, t: float, message: Message) -> None:
         """Work the sensitivity out, as the share of what the stick asks that was commanded."""
-        intent, ratios = self._path.intent, self._ratios
+        intent, ratios, lookout = self._path.intent, self._ratios, self._path.lookout
+        if lookout and lookout.ruling.travel < 1:
+            sent, asked_for = (math.hypot(*twist[:2]) for twist in (message.twist, lookout.asked))
+            self._obeyed = (self._obeyed + 1) * (self._scale_is_known and sent < asked_for / 2)
+            if self._obeyed == OBEYED_FOR and self._source.settings.is_guarded:
+                self._settings = self._source.settings
+                lookout.configure(self._settings)
+            if lookout.acts:
+                ratios.clear()
+                return
         asked = [a * b for a, b in zip(intent.shares, self._path.scales, strict=True)]
         ratio = 0.0 if intent.turbo else _ratio(message.twist.tolist(), asked)
         if not 0 < ratio < 1.02:  # a stop, or another controller's command
@@ -119,6 +167,11 @@ class Playback:
             lines.append(
                 f"{self._overridden:.0f} s are left out, as the mux or stop topic had control"
             )
+        lines += [
+            f"TF has no level mounting of {frame!r:.80} on {self._settings['base_frame']!r}, so those "
+            "scans are left out; record /tf_static, or set scan_pose or base_frame"
+            for frame in sorted(self._scanned_in - self._mounted)[:8]
+        ]
         if self._waited > SENSITIVITY_WAIT:
             lines.append(
                 f"the {self._tells_scale} topic does not show the sensitivity of the first "
@@ -128,8 +181,8 @@ class Playback:
         return [f"{self._source.path}: {line}" for line in lines]
 
     def _join_in(self, sensitivity: float) -> None:
-        self._pad = Pad(self._source.settings, self._warn)
-        self._path = CommandPath(self._source.settings, sensitivity, ADVICE, self._warn)
+        self._pad = Pad(self._settings, self._warn)
+        self._path = CommandPath(self._settings, sensitivity, ADVICE, self._warn)
         self._deadline = math.inf
 
     def _use_scale(self, scale: float) -> None:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from beat_core.errors import BeatError
 
 if TYPE_CHECKING:  # `beat --help` lists the roles, and must not wait for numpy
-    from beat_tools.logs.decoding import Topic
     from beat_tools.logs.source import Source
+
+Topic = tuple[str, str]  # its name and its message type
 
 _TWISTS = ("geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped")
 TOPIC_ROLES = {
@@ -20,7 +21,9 @@ TOPIC_ROLES = {
     "collision": ("std_msgs/msg/Bool",),
     "sensitivity": ("std_msgs/msg/Float64",),
     "cmd_vel": _TWISTS,
+    "scan": ("sensor_msgs/msg/LaserScan",),
 }
+TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")  # ROS 1 has both
 NEEDED = {"joy": "joystick", "odom": "odometry"}
 PARAMETERS = {"mux": "mux_topic", "stop": "stop_topic"}  # roles that have no usual topic name
 
@@ -38,7 +41,9 @@ def choose_topics(source: Source, topics: Collection[Topic]) -> tuple[dict[str, 
         named = source.topics.get(role)
         if role in PARAMETERS and not named:
             named = source.settings[PARAMETERS[role]]
-        needless = role == "cmd_vel" and (source.guessed or "sensitivity" in chosen)
+        needless = role == "scan" or (
+            role == "cmd_vel" and (source.guessed or "sensitivity" in chosen)
+        )
         if needless or (role in PARAMETERS and not named):
             continue
         found = typed = sorted(topic for topic in topics if topic[1] in kinds)
@@ -60,6 +65,35 @@ def choose_topics(source: Source, topics: Collection[Topic]) -> tuple[dict[str, 
         elif role in NEEDED:
             raise BeatError(f"{source.path} has no {NEEDED[role]}: no topic of type {kinds[0]}")
     return chosen, warnings
+
+
+def choose_scans(
+    source: Source, topics: Collection[Topic], joy: str
+) -> tuple[list[Topic], list[str]]:
+    """Return the topic of each lidar, or none if the bag lacks one of them; and warnings."""
+    settings, named = source.settings, source.topics.get("scan")
+    typed = sorted(topic for topic in topics if topic[1] in TOPIC_ROLES["scan"])
+    if not settings.footprint:
+        unused = f"to use the scans in {source.path}, set robot_radius or footprint in --params"
+        if named:
+            raise BeatError(unused)
+        return [], [unused] * bool(typed)
+    names = [named] if named else settings["scan_topics"]
+    if len(names) != len(settings["scan_topics"]):
+        raise BeatError("--scan-topic names one lidar, but scan_topics names several")
+    found = [_called(name, typed, joy) for name in names]
+    if not (named or "scan_topics" in settings.given or found[0]):
+        found = [typed]
+    for name, candidates in zip(names, found, strict=True):
+        if len(candidates) != 1:
+            lack = (
+                f"{source.path} has {'several' if candidates else 'no'} LaserScan topics called "
+                f"{name}; it has: {_names(typed) or 'none'}"
+            )
+            if named or candidates:
+                raise BeatError(f"{lack}; choose with --scan-topic or scan_topics")
+            return [], [f"{lack}. It is read as a drive with no lidar and no guard"]
+    return [candidates[0] for candidates in found], []
 
 
 def _called(name: str, topics: list[Topic], joy: str) -> list[Topic]:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from beat_core.robot.observer.overrides import Overrides
 from beat_core.settings.parameters import Settings
+from beat_core.teleop.guard.lookout import Lookout
 from beat_tools.jobs import Progress, silent
 
 
@@ -49,3 +50,6 @@ class Sink(Protocol):
 
     def collision(self, t: float, /, *, touching: bool) -> None:
         """Take in the bumper."""
+
+    def watch(self, t: float, lookout: Lookout, /) -> None:
+        """Take in what the guard has just made of the stick and the scans."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from beat_core.arrays import LaneBool, LaneFloat, LaneInt, anywhere, magnitude, where
+from beat_core.arrays import LaneBool, LaneFloat, LaneInt, Points, anywhere, magnitude, where
 from beat_core.robot import counting, tuning
 from beat_core.robot.counting import BACK_OFF, NO_CLEARANCE, NO_SIGN, NO_STATE, States, Step
 from beat_core.robot.observer import doubts
@@ -41,8 +41,8 @@ class StepBuilder:
         self._state: LaneInt = NO_STATE
         self._clearance: LaneInt = NO_CLEARANCE
         self._row: LaneInt = -1
-        self._left: LaneFloat = 0.0  # the recent mean of the turn that was asked for, in rad/s
-        self._right: LaneFloat = 0.0
+        self._chord: complex | Points = 0j  # the recent path from end to end, in the robot's frame
+        self._arc: LaneFloat = 0.0  # the length of that path, in metres
         self._last_touch: LaneInt = -tuning.CONTACT_ENDS_AFTER
         self._touched_since: LaneInt = 0
         self._last_hit: LaneInt = LONG_AGO
@@ -157,28 +157,32 @@ class StepBuilder:
         self._direction, self._backed = direction, (self._backed - metres) * (metres < 0)
         return metres + regained
 
-    def _weave(self, turn: LaneFloat) -> LaneFloat:
-        """Return the recent turning that was undone again, in rad/s. A bend gives none."""
-        size = magnitude(turn)
-        self._left = self._left + ((size + turn) / 2 - self._left) / tuning.WEAVE_STEPS
-        self._right = self._right + ((size - turn) / 2 - self._right) / tuning.WEAVE_STEPS
-        return 2 * where(self._left < self._right, self._left, self._right)
+    def _straightness(self, sensitivity: LaneFloat) -> LaneFloat:
+        """Return the share of the last few seconds' path that took the robot somewhere.
+
+        The path is worked out from the stick's turn, which every robot has, and the measured speed.
+        """
+        turned = self._steer * TICK * sensitivity * self._max_turn_rate
+        metres, keep = magnitude(self._speed) * TICK, 1 - 1 / tuning.WEAVE_STEPS
+        self._chord = self._chord * math.e ** (-1j * turned) * keep + metres
+        self._arc = self._arc * keep + metres
+        return (abs(self._chord) + 1e-9) / (self._arc + 1e-9)
 
     def _close(self, sensitivity: LaneFloat) -> Step:
         row = counting.nearest_level(self._levels, sensitivity) + len(self._levels) * self.guarded
         watched = where(self.stalls.held, 0, self._watched)
         ticks, seen = watched + (watched == 0), 2 * watched > tuning.STEP
         share = magnitude(self._speed) / (ticks * sensitivity * self._max_speed)
-        weave = self._weave(self._steer / tuning.STEP * sensitivity * self._max_turn_rate)
+        straight = self._straightness(sensitivity)
         metres, goes_on = self._progress(watched), row == self._row
         step = Step(
             row=row,
             driven=self._driven * TICK,
             seconds=watched * TICK,
             metres=metres,
-            progress=metres / (1 + (weave / tuning.WEAVE_HALVES_PROGRESS) ** 2),
+            progress=metres * straight,
             before=where(goes_on, self._state, NO_STATE),
-            state=where(seen, self._states.of(share, self._steer / ticks, weave), NO_STATE),
+            state=where(seen, self._states.of(share, self._steer / ticks, 1 - straight), NO_STATE),
             clearance_before=where(goes_on, self._clearance, NO_CLEARANCE),
             clearance=where(seen, self._states.of_clearance(self._nearest), NO_CLEARANCE),
             hits=self._hits,

@@ -44,10 +44,11 @@ class Floor:
         """The same for the walls that a lidar sees, counted in cells."""
         return _signed_distance(self.clear)
 
-    @property
-    def touches_floor(self) -> Bools:
-        """The cells that are open, or within a few of one that is."""
-        return np.asarray(ndimage.binary_dilation(self.free, iterations=BORDER))
+    def faces(self) -> tuple[Points, Points]:
+        """Return the places of the wall cells beside open floor: the opaque ones, and the glass."""
+        y, x = np.nonzero(ndimage.binary_dilation(self.free) & ~self.free)
+        places, is_glass = (x + 1j * y) * self.cell, self.clear[y, x]
+        return places[~is_glass], places[is_glass]
 
     def room_at(self, places: Points) -> Floats:
         """Return the metres from each place to the nearest wall, between the cells' centres too."""

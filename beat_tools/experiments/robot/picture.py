@@ -10,7 +10,6 @@ from beat_tools.experiments.robot.building import METHODS, Row, Run, figures
 from beat_tools.experiments.robot.testbed import Trial
 
 TRACKS = 4  # operators whose paths are drawn
-WALL, GLASS, OPEN = (90, 90, 95), (110, 200, 235), (255, 255, 255)
 
 
 def draw(file: IO[bytes], maps: Sequence[tuple[Trial, Sequence[Run], Sequence[Row]]]) -> None:
@@ -22,13 +21,12 @@ def draw(file: IO[bytes], maps: Sequence[tuple[Trial, Sequence[Run], Sequence[Ro
     grid = figure.subplots(len(lines), len(METHODS), squeeze=False, height_ratios=heights)
     for panels, (trial, runs, n, row) in zip(grid, lines, strict=True):
         floor, delays = trial.place.floor, len(trial.case.delays)
-        # Only the face of a glass wall is drawn as glass, not the unknown space behind it.
-        shown = floor.free.astype(int) + (floor.clear & floor.touches_floor)
-        image = np.array([WALL, GLASS, OPEN], np.uint8)[shown]
-        extent = (np.array([0, shown.shape[1], 0, shown.shape[0]]) - 0.5) * floor.cell
+        extent = (np.array([0, floor.free.shape[1], 0, floor.free.shape[0]]) - 0.5) * floor.cell
+        _, glass = floor.faces()
         panels[0].set_ylabel(f"{row.name}, {row.delay:g} s of delay (m)", parse_math=False)
         for axes, method, run in zip(panels, METHODS, runs, strict=False):
-            axes.imshow(image, origin="lower", extent=extent.tolist())
+            axes.imshow(floor.free, "gray", vmin=-1, vmax=1, origin="lower", extent=extent.tolist())
+            axes.plot(glass.real, glass.imag, ".", color="deepskyblue", markersize=1)
             tracks = run.tracks[:, n::delays][:, :TRACKS]
             axes.plot(tracks.real, tracks.imag, color="tab:green", linewidth=0.4, alpha=0.5)
             hits = np.array([place for lane, place in run.hits if lane % delays == n], complex)

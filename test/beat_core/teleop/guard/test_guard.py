@@ -1,0 +1,238 @@
+"""The guard in closed loop with a base that lags."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rooms import (
+    BOX,
+    DISC,
+    FIRST,
+    HALL,
+    STEP,
+    Base,
+    command_for,
+    doorway,
+    guarded,
+    post,
+    ranges_of,
+    wall_at,
+)
+
+from beat_core.robot import counting
+
+
+@pytest.mark.parametrize(
+    ("footprint", "stick", "yaw", "nose"),
+    [
+        (DISC, (1, 0), 0, 0.3),
+        (DISC, (1, 0), 1.0, 0.3),
+        (BOX, (1, 0), 0, 0.5),
+        (BOX, (-1, 0), math.pi, 0.3),
+        (BOX, (0, 0, 1), -math.pi / 2, 0.25),
+    ],
+)
+def test_full_stick_at_a_wall_stops_just_short_of_it(footprint, stick, yaw, nose):
+    base = Base(guarded(footprint), wall_at(3), yaw=yaw)
+    while abs(base.velocity) > 0.02 or base.ticks < 20:
+        base.drive(stick, 0.05)
+
+    assert 0.005 < 3 - nose - base.place.real < 0.1
+    assert base.ticks / 20 < 7
+
+
+def test_a_chair_leg_stops_the_robot():
+    places = Base(guarded(), [*HALL, *post(3 + 0.1j, 0.02)]).drive((1, 0), 5)
+
+    assert 0.31 < np.abs(places - (3 + 0.1j)).min() < 0.42
+
+
+def test_an_operator_who_insists_creeps_into_contact_and_that_is_no_collision():
+    base = Base(guarded(), wall_at(0.36))
+
+    speeds = np.diff(base.drive((1, 0), 5).real) * 20
+
+    assert speeds[25:35].max() < 0.02
+    assert speeds[-20:] == pytest.approx(0.08, abs=0.005)
+    assert base.place.real + 0.3 > 0.36
+    base.drive((-1, 0), 2)
+    base.adapter.end_drive()
+    assert base.adapter.events == 0
+
+
+def test_letting_go_ends_the_creep():
+    base = Base(guarded(), wall_at(0.34))
+    base.drive((1, 0), 2.2)
+    assert base.adapter.command.v == pytest.approx(0.08, abs=0.001)
+
+    base.drive((0, 0), 0.1)
+    base.drive((1, 0), 1)
+
+    assert base.adapter.command.v == 0
+
+
+def test_someone_who_steers_along_the_inside_of_a_ring_never_creeps():
+    adapter = guarded()
+    for n in range(100):
+        adapter.scan(n / 20, [0.33] * 360, FIRST, 2 * STEP)
+        adapter.joy(n / 20, 1, 0.5)
+
+        assert adapter.command[:2] == (0, 0.95)
+
+
+@pytest.mark.parametrize("footprint", [DISC, BOX])
+def test_moving_away_from_an_obstacle_inside_the_margin_is_free(footprint):
+    ranges = ranges_of(wall_at(0.51 if footprint is BOX else 0.31))
+
+    assert [command_for(ranges, (way, 0), footprint).v for way in (1, -1)] == [0, -1.2]
+
+
+def test_a_round_robot_turns_freely_at_a_wall_and_a_box_does_not_swing_into_it():
+    beside = ranges_of([*HALL, (0.3 + 0.27j, 3 + 0.27j)])
+
+    assert command_for(ranges_of(wall_at(0.31)), (1, 1))[:2] == (0, 1.9)
+    assert command_for(beside, (0, 1), BOX).omega < 0.05
+    assert command_for(beside, (0, -1), BOX).omega < -1.0
+
+
+@pytest.mark.parametrize(("footprint", "width"), [(DISC, 0.6), (BOX, 0.5)])
+def test_a_doorway_with_5_cm_to_spare_is_passed_and_a_wide_one_at_full_speed(footprint, width):
+    narrow, wide = (Base(guarded(footprint), doorway(2, width + spare)) for spare in (0.05, 0.2))
+
+    assert narrow.drive((1, 0), 7)[-1].real > 3
+    assert np.diff(wide.drive((1, 0), 4).real)[30:].min() * 20 > 1.19
+
+
+@pytest.mark.parametrize(("spare", "speed"), [(0.02, 0.2), (0.08, 1.2)])
+def test_a_wall_alongside_never_stops_the_robot(spare, speed):
+    side = 1j * (0.3 + spare)
+
+    assert command_for(ranges_of([*HALL, (side - 9, side + 9)])).v == pytest.approx(speed)
+
+
+def test_the_arc_is_checked_and_not_the_straight_line():
+    ranges = ranges_of([*HALL, *post(0.7 + 0.6j, 0.1)])
+
+    left, straight, right = (command_for(ranges, (1, steer)).v for steer in (0.9, 0, -0.9))
+
+    assert left < 0.8
+    assert straight == right == 1.2
+
+
+def test_a_robot_that_is_still_turning_is_slowed_for_what_lies_on_that_curve():
+    adapter = guarded()
+    adapter.odom(0, 0, 0, 0, 1.0, 1.4)
+    adapter.scan(0, ranges_of([*HALL, *post(0.7 + 0.6j, 0.1)]), FIRST, STEP)
+
+    adapter.joy(0, 1, 0)
+
+    assert adapter.command.v < 0.8
+
+
+@pytest.mark.parametrize("odometry", [True, False])
+def test_between_scans_the_obstacles_move_with_the_robot(odometry):
+    adapter, speeds = guarded(), []
+    adapter.scan(0, ranges_of(wall_at(1.9)), FIRST, STEP)
+    for t in (0, 0.25, 0.5):
+        if odometry:
+            adapter.odom(t, 1.2 * t, 0, 0, 1.2, 0)
+        adapter.joy(t, 1, 0)
+        speeds.append(adapter.command.v)
+
+    assert speeds[0] == 1.2 > speeds[1] > speeds[2] + 0.1
+
+
+def test_one_wild_twist_does_not_sweep_the_obstacles_away():
+    adapter = guarded()
+    adapter.scan(0, ranges_of(wall_at(0.33)), FIRST, STEP)
+    adapter.odom(0, 0, 0, 0, -65535, 0)
+
+    adapter.joy(0.05, 1, 0)
+
+    assert adapter.command.v == 0
+
+
+def test_with_no_scans_the_robot_is_slow_and_nothing_is_learned():
+    base = Base(guarded(), HALL, scan_every=10**6)
+    base.drive((1, 0), 1)
+
+    base.drive((1, 0), 10)
+
+    assert base.adapter.command.v == pytest.approx(0.2)
+    assert base.adapter.counts[:, counting.SECONDS].sum() < 1
+
+
+def test_stopping_for_walls_and_backing_away_is_neither_a_collision_nor_a_doubt():
+    base = Base(guarded(), [*wall_at(6), (-9 - 9j, -9 + 9j)])
+    for _ in range(4):
+        base.place = 0j
+        base.drive((1, 0), 7.5)
+        base.drive((-0.6, 0), 1.5)
+
+    guarded_seconds = base.adapter.counts[9:, counting.SECONDS].sum()
+    assert (base.adapter.events, base.adapter.observer.problems) == (0, [])
+    assert guarded_seconds > 30
+
+
+def test_a_wall_that_the_lidar_misses_is_still_a_collision():
+    adapter = guarded()
+    for n in range(200):
+        t = n / 20
+        forward, v = (1, 1.2) if t < 5 else (1, 0) if t < 6 else (-0.6, -0.7)
+        adapter.odom(t, math.nan, 0, 0, v, 0)
+        adapter.scan(t, ranges_of(HALL), FIRST, STEP)
+        adapter.joy(t, forward, 0.02 * math.sin(t))
+
+    assert adapter.events == 1
+
+
+@pytest.mark.parametrize("values", [{"guard": False}, {"mode": "observe"}])
+def test_a_guard_that_only_reports_changes_no_command(values):
+    base = Base(guarded(**values), wall_at(0.4))
+
+    base.drive((1, 0), 0.05)
+
+    assert base.adapter.command.v == 1.2
+    assert base.adapter.lookout.ruling.travel < 0.1
+
+
+def test_with_no_footprint_scans_are_ignored():
+    assert command_for(ranges_of(wall_at(0.31)), footprint=None).v == 1.2
+
+
+def test_weaker_brakes_and_a_longer_reaction_slow_the_robot_sooner():
+    speeds = []
+    for values in ({}, {"braking": 0.3}, {"reaction_time": 1.5}):
+        base = Base(guarded(**values), wall_at(1.84))
+        base.drive((1, 0), 0.05)
+        speeds.append(base.adapter.command.v)
+
+    assert speeds[0] == pytest.approx(1.2, abs=0.01)
+    for speed, braking, reaction in zip(speeds[1:], (0.3, 1.0), (0.6, 1.5), strict=True):
+        assert speed * reaction + speed**2 / (2 * braking) == pytest.approx(1.5, abs=0.02)
+
+
+share = st.floats(-1, 1)
+MOMENTS = st.tuples(
+    st.lists(st.one_of(st.floats(0, 2), st.floats()), max_size=40),
+    st.tuples(share, share, share),
+    st.tuples(*[st.one_of(st.floats(-2, 2), st.floats())] * 3),
+    st.sampled_from([0, 0.05, 0.2, 3, -1]),
+)
+
+
+@settings(max_examples=60)
+@given(st.sampled_from([DISC, BOX]), st.lists(MOMENTS, max_size=12))
+@pytest.mark.filterwarnings("error")
+def test_whatever_comes_in_the_guard_only_ever_slows(footprint, moments):
+    adapter, t = guarded(footprint), 0.0
+    for ranges, stick, (v, omega, lateral), gap in moments:
+        t += gap
+        adapter.odom(t, 0, 0, 0, v, omega, lateral)
+        adapter.scan(t, ranges, FIRST, math.tau / 40)
+        adapter.joy(t, *stick)
+
+        for sent, asked in zip(adapter.command, np.multiply(stick, (1.2, 1.9, 1.2)), strict=True):
+            assert min(asked, 0) <= sent <= max(asked, 0)
