@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray["np.integer[Any]"]  # quoted, since numpy 1.21 cannot subscript it
 Bools: TypeAlias = NDArray[np.bool_]
+Ranges: TypeAlias = NDArray["np.floating[Any]"]  # a lidar gives single precision
 Points: TypeAlias = NDArray["np.complexfloating[Any, Any]"]  # in the plane, each as x + iy
 Sparse: TypeAlias = Any  # scipy.sparse.csr_matrix, which has no annotations
 
@@ -24,7 +25,8 @@ LaneBool: TypeAlias = bool | Bools
 
 T = TypeVar("T", bound=LaneFloat | LaneInt | LaneBool)
 
-magnitude = cast("Callable[[LaneFloat], LaneFloat]", abs)  # mypy loses the type through `abs`
+# mypy loses the type through `abs`.
+magnitude = cast("Callable[[LaneFloat | Points], LaneFloat]", abs)
 
 
 def where(condition: LaneBool, yes: T, no: T) -> T:

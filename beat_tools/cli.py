@@ -168,7 +168,7 @@ def _add_simulate(commands: Commands) -> None:
     about = "the share of walls that the lidar misses (default: 0.15)"
     on_map.add_argument("--glass", type=_number(0, 1), metavar="X", help=about)
     about = "also compare with the best fixed levels, which takes four times as long"
-    on_map.add_argument("--yardsticks", action="store_true", help=about)
+    on_map.add_argument("--yardsticks", action="store_const", const=True, help=about)
     on_map.add_argument("-o", "--output", metavar="F.png", help="(default: beat_M.png)")
 
 

@@ -71,8 +71,8 @@ class Incidents:
         stops = sum(each.stopped for each in self._slowings)
         does = "was acting, and slowed" if self.acted else "was not acting. It would have slowed"
         return (
-            f"The guard {does} the robot {counted(len(self._slowings), 'time')}, for {seconds:.0f} s "
-            f"in all, and {stops} of those to a stop."
+            f"The guard {does} the robot {counted(len(self._slowings), 'time')}, "
+            f"for {seconds:.0f} s in all, and {stops} of those to a stop."
         )
 
     def _guard_at(self, t: float, starts: list[float]) -> str:

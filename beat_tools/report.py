@@ -127,9 +127,9 @@ def _picture(
         np.interp(events, t, x), np.interp(events, t, y), "X", color="tab:red", label="stall or hit"
     )
     if len(misses):
-        ring = {"marker": "o", "linestyle": "", "color": "tab:orange", "fillstyle": "none"}
-        axes["path"].plot(np.interp(misses, t, x), np.interp(misses, t, y), label=NEAR_MISS, **ring)
-        axes["speed"].plot(misses, np.interp(misses, t, speed), **ring)
+        place = np.interp(misses, t, x), np.interp(misses, t, y)
+        axes["path"].plot(*place, "oC1", fillstyle="none", label=NEAR_MISS)
+        axes["speed"].plot(misses, np.interp(misses, t, speed), "oC1", fillstyle="none")
     axes["path"].set(title="Path, by odometry", xlabel="x (m)", ylabel="y (m)")
     axes["path"].set_aspect("equal", "datalim")
     axes["path"].legend()

@@ -16,7 +16,7 @@ from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import Joy
+from sensor_msgs.msg import Joy, LaserScan
 
 from beat_core.teleop.tuning import BACKLOG_FOR, STOP_REPEATS
 from beat_ros.launch.processes import Process
@@ -147,6 +147,18 @@ class Rig:
         )
         return next(command for command in self.commands[before:] if any(command))
 
+    def scanner(self, topic="scan"):
+        """Return a function that publishes ranges which go all the way round."""
+        publisher = self.node.create_publisher(LaserScan, topic, qos_profile_sensor_data)
+
+        def publish(ranges, frame="base_link"):
+            message = LaserScan(angle_min=-math.pi, angle_increment=math.tau / len(ranges))
+            message.header.frame_id, message.range_min, message.range_max = frame, 0.05, 30.0
+            message.ranges = [float(value) for value in ranges]
+            publisher.publish(message)
+
+        return publish
+
     def tell_time(self, seconds):
         self.clock.publish(Clock(clock=Time(seconds=seconds).to_msg()))
 
@@ -160,10 +172,10 @@ class Rig:
             pose.position.x, pose.position.y, twist.linear.x, twist.angular.z = x, y, v, omega
             pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
             self.odom.publish(message)
-            self._exchange([steer, forward], buttons)
+            self.exchange([steer, forward], buttons)
             time.sleep(pause)
 
-    def _exchange(self, axes, buttons):
+    def exchange(self, axes, buttons):
         """Send Joy and wait for its answer. One that precedes discovery is lost, so Joy repeats."""
         before = len(self.twists)
         for _ in range(12):

@@ -52,7 +52,7 @@ def guarded(footprint=DISC, **values):
 
 
 def command_for(ranges, stick=(1, 0), footprint=DISC, scans=2, first=FIRST, step=STEP, **scan):
-    """Return the first command of a robot that stands, after it has had the same scan a few times."""
+    """Return the first command of a standing robot that has had the same scan a few times."""
     adapter = guarded(footprint)
     for n in range(scans):
         adapter.odom(n / 10, 0, 0, 0, 0, 0)
@@ -62,7 +62,7 @@ def command_for(ranges, stick=(1, 0), footprint=DISC, scans=2, first=FIRST, step
 
 
 class Base:
-    """Follows commands with a lag and limited braking. It passes through walls, and reports where."""
+    """Follows commands with a lag and limited braking. It passes through walls."""
 
     def __init__(self, adapter, walls, place=0j, yaw=0.0, scan_every=2):
         self.adapter, self.walls, self.place, self.yaw = adapter, walls, place, yaw

@@ -47,8 +47,8 @@ class OwnCounts:
     def add(self, used: LaneInt, seconds: Floats, spent: LaneFloat, gained: LaneFloat) -> None:
         """Count some seconds, shape (B, 1), under the sets with these indices."""
         self._counts *= 1 - seconds / self._memory
-        for counts, amount in zip(self._counts, (seconds[..., 0], spent, gained), strict=True):
-            counts += np.asarray(amount)[..., None] * self._shared[used]
+        for row, amount in enumerate((seconds[..., 0], spent, gained)):
+            self._counts[row] += np.asarray(amount)[..., None] * self._shared[used]
 
     def corrected(self, predicted: Floats) -> Floats:
         """Return the loss for each unit of gain, shape (B, Z), given the types' prediction of it.

@@ -162,7 +162,8 @@ class RobotAdapter:
             raise BeatError(f"each pose is another lidar, and there can be only {MOST_LIDARS}")
         lidar = self._mountings.setdefault(mounting, len(self._mountings))
         lidars += [Lidar(1)] * (lidar == len(lidars))
-        beams = np.asarray(ranges, float).reshape(1, -1)
+        with np.errstate(over="ignore"):  # a range too large for a LaserScan is no obstacle
+            beams = np.asarray(ranges, np.float32).reshape(1, -1)
         scan = Scan(beams, angle_min, angle_increment, range_min, range_max)
         self.lookout.see(t, scan, mounting, lidar)
         self._guard(t)

@@ -110,7 +110,7 @@ class Decision(Learner):
         self.observe(bounded(self._style), spent - progress / self.model.limits.max_speed)
 
     def _move(self) -> None:
-        """Ask the selector, and then hold its wish to the bounds, a slow rise and the dwell time."""
+        """Ask the selector, and hold its wish to the bounds, a slow rise and the dwell time."""
         # The published selectors explore less with each episode, so driving is cut into those.
         self.end_episode(ended=self._driven // tuning.EPISODE > self.episode)
         before = self.current

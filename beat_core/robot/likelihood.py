@@ -1,8 +1,8 @@
 """How likely some driving is under each type. The node and training both use this one model.
 
 Each type shows signs and bumper hits at rates of its own (Poisson), and moves from state to state
-and from one clearance to another with chances of its own (two Markov chains). The log likelihood of any driving is then a weighted sum
-of its counts, whether those are of one step or of a whole drive.
+and from one clearance to another with chances of its own (two Markov chains). The log likelihood of
+any driving is then a weighted sum of its counts, whether those are of one step or of a whole drive.
 """
 
 import math

@@ -39,7 +39,7 @@ class Footprint:
     def polygon(cls, points: Iterable[Sequence[float]]) -> Footprint:
         """Return the outline through these (x, y) corners, which may go round either way."""
         try:
-            listed = [complex(float(x), float(y)) for x, y in points]
+            listed = [_point(*([pair] if isinstance(pair, str) else pair)) for pair in points]
         except (TypeError, ValueError):
             raise BeatError(
                 "footprint must be a list of [x, y] corners, such as "
@@ -72,6 +72,10 @@ class Footprint:
     def __str__(self) -> str:
         shape = f"a polygon of {len(self.corners)} corners" if self.corners else "a circle"
         return f"{shape} that reaches {self.reach:.3g} m"
+
+
+def _point(x: float, y: float) -> complex:
+    return complex(float(x), float(y))
 
 
 def _edges(corners: list[complex]) -> list[tuple[complex, complex]]:

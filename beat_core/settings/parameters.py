@@ -105,7 +105,7 @@ PARAMETERS = STOCK | table(
     Parameter(
         "scan_pose",
         (),
-        "x, y and yaw of each lidar on the robot, in m and rad, one after another. Empty to use TF.",
+        "x, y and yaw of each lidar on the robot, in m and rad, in one list. Empty to use TF.",
         -LARGEST,
         LARGEST,
         nests=True,

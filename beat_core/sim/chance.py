@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beat_core.arrays import Floats
+from beat_core.arrays import Floats, LaneFloat
 from beat_core.robot.tuning import TICK
 
 
@@ -37,7 +37,7 @@ class Delay:
         self._lanes, self._now = np.arange(len(seconds)), 0
         self._past = np.empty(0)
 
-    def __call__(self, *values: Floats) -> Floats:
+    def __call__(self, *values: LaneFloat) -> Floats:
         """Store this tick's values, and return the delayed ones, shape (values, lanes)."""
         newest = np.array(values).T
         if not len(self._past):

@@ -121,7 +121,7 @@ class CommandPath:
         if lookout and lookout.footprint == footprint and not settings.differs(old, "scan_topics"):
             lookout.configure(settings)
         else:
-            self.lookout = footprint and Lookout(footprint, settings)
+            self.lookout = Lookout(footprint, settings) if footprint else None
         changed = [name for name in SCALES + TURBO_SCALES if settings.differs(old, name)]
         # Leaving zero counts too, or a scale could be reversed under a held stick in two steps.
         flipped = any(settings[name] and settings[name] * old[name] <= 0 for name in changed)
@@ -199,7 +199,10 @@ class CommandPath:
 
     def _stop_against_intent(self) -> Six | None:
         self.in_control = False
-        return self._stop() if any(self.command) else None
+        if not any(self.command):  # the guard may hold the robot, and must not let it go again
+            self.intent, self._asked = IDLE, ZERO
+            return None
+        return self._stop()
 
     def _stop(self) -> Six | None:
         if self._stopped:

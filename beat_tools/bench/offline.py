@@ -8,12 +8,16 @@ from pathlib import Path
 import numpy as np
 import yaml
 
+from beat_core.arrays import Floats
+from beat_core.robot.adapter import RobotAdapter
+from beat_core.settings.footprint import Footprint
 from beat_core.settings.limits import Limits
 from beat_core.settings.parameters import Settings
 from beat_core.settings.paths import shipped
 from beat_core.settings.yaml_files import read_yaml
 from beat_core.sim.single import SingleRobot
 from beat_core.sim.world import DISC, GLASS, Place
+from beat_core.teleop.guard.lidar import Scan
 from beat_tools.bench.timing import Row, best_times, peak_megabytes, program, wall_times
 from beat_tools.logs.csv_log import write_csv
 from beat_tools.logs.source import Source
@@ -22,6 +26,7 @@ from beat_tools.replay import Replay, model_for
 RATE = 50  # Hz, for both topics
 LAP = 120  # seconds that are simulated; longer logs repeat them
 SETTINGS = Settings.of(Limits(1.2, 1.9))
+POLYGON = Footprint.polygon([(0.35, 0.25), (-0.3, 0.25), (-0.3, -0.25), (0.35, -0.25)])
 DECODE = """
 import pathlib, sys
 from rosbags.highlevel import AnyReader
@@ -35,8 +40,26 @@ def sample_rows(rng: np.random.Generator, minutes: float) -> list[list[float]]:
     """Return a simulated drive at 50 Hz, in the required columns of a CSV log."""
     seed = int(rng.integers(2**31))
     robot = SingleRobot(SETTINGS.limits, Place.of("ordinary", DISC, GLASS, seed), seed)
-    lap = np.array(list(robot.drive(0.4, LAP)))
-    t = np.arange(round(minutes * 60 * RATE)) / RATE
+    return _resampled(np.array(list(robot.drive(0.4, LAP))), 60 * minutes)
+
+
+def sample_scans(
+    rng: np.random.Generator, seconds: float, beams: int
+) -> tuple[list[list[float]], list[Scan]]:
+    """Return the rows of a guarded drive over a tight floor, and the latest scan at each."""
+    seed, lap, scans = int(rng.integers(2**31)), [], list[Scan]()
+    robot = SingleRobot(SETTINGS.limits, Place.of("tight", POLYGON, GLASS, seed), seed)
+    for row in robot.drive(
+        0.4, seconds, RobotAdapter(model_for(SETTINGS, None), footprint=POLYGON)
+    ):
+        lap.append(row)
+        scans += filter(None, [robot.world.scan(beams)])
+    rows = _resampled(np.array(lap), seconds)
+    return rows, [scans[n * len(scans) // len(rows)] for n in range(len(rows))]
+
+
+def _resampled(lap: Floats, seconds: float) -> list[list[float]]:
+    t = np.arange(round(seconds * RATE)) / RATE
     columns = [np.interp(t % LAP, lap[:, 0], column) for column in lap.T[1:8]]
     rows: list[list[float]] = np.column_stack([t, *columns]).tolist()
     return rows
@@ -51,6 +74,21 @@ def start(_rng: np.random.Generator) -> Iterator[Row]:
     """Time `beat --help`."""
     times = wall_times([[program("beat"), "--help"], [sys.executable, "-c", "import numpy"]], 10)
     yield Row("beat --help", 'python -c "import numpy"', "ms", *(1e3 * t for t in times))
+
+
+def beams(rng: np.random.Generator) -> Iterator[Row]:
+    """Time the guard on ten times the beams, against itself on the usual number."""
+    rows, scans = sample_scans(rng, 20, 1080)
+
+    def drive(times: int) -> None:
+        adapter = RobotAdapter(model_for(SETTINGS, None), footprint=POLYGON)
+        for (t, forward, steer, x, y, yaw, v, omega), scan in zip(rows, scans, strict=True):
+            adapter.odom(t, x, y, yaw, v, omega)
+            adapter.scan(t, scan.ranges.repeat(times), scan.angle_min, scan.angle_increment / times)
+            adapter.joy(t, forward, steer)
+
+    each = (1e6 * t / len(rows) for t in best_times([lambda: drive(10), lambda: drive(1)], 2))
+    yield Row("RobotAdapter: a scan of 10,800 beams and a stick", "1,080 beams", "µs", *each)
 
 
 def replay(rng: np.random.Generator) -> Iterator[Row]:

@@ -1,10 +1,12 @@
 """The peer of `beat_node`: a bare rclpy relay with the same subscriptions."""
 
+import sys
+
 import rclpy
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import Joy
+from sensor_msgs.msg import Joy, LaserScan
 from std_msgs.msg import Bool
 
 
@@ -22,6 +24,8 @@ def main() -> None:
     node.create_subscription(Joy, "joy", relay, 10)
     node.create_subscription(Odometry, "odom", lambda _: None, qos_profile_sensor_data)
     node.create_subscription(Bool, "collision", lambda _: None, qos_profile_sensor_data)
+    if "--lidar" in sys.argv:
+        node.create_subscription(LaserScan, "scan", lambda _: None, qos_profile_sensor_data)
     rclpy.spin(node)
 
 

@@ -18,8 +18,10 @@ PARTS = {
     "game": "solving:game",
     "replay": "offline:replay",
     "scaling": "offline:scaling",
+    "beams": "offline:beams",
     "adapter": "ros:adapter",
     "node": "ros:node",
+    "lidar": "ros:lidar",
     "soak": "ros:soak",
 }
 

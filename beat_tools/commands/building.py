@@ -41,7 +41,7 @@ def on_maps(arguments: Namespace, trial: Trial) -> None:
     output = output_file(arguments.output or f"beat_{Path(arguments.map[0]).stem}.png", inputs)
     if output.suffix.lower() != ".png":
         raise BeatError(f"the picture is a PNG, so its name must end in .png, not {output.name}")
-    work = [building.jobs(each, yardsticks=arguments.yardsticks) for each in trials]
+    work = [building.jobs(each, yardsticks=bool(arguments.yardsticks)) for each in trials]
     with progress_bar("simulating") as progress:
         done = iter(run_jobs([job for jobs in work for job in jobs], arguments.jobs, progress))
     maps = []
@@ -71,13 +71,16 @@ def _trials(arguments: Namespace, trial: Trial) -> list[Trial]:
     delays, glass = tuple(dict.fromkeys(arguments.delay or DELAYS)), arguments.glass
     case = replace(trial.case, delays=delays, glass=GLASS if glass is None else glass)
     trial = replace(trial, settings=settings, operators=trial.operators * len(delays), drives=1)
-    trials = [replace(trial, case=replace(case, site=read_map(path))) for path in arguments.map]
-    for path, each in zip(arguments.map, trials, strict=True):
-        try:
-            _ = each.place  # the workers get it with the trial, and need not make it again
-        except BeatError as error:
-            raise BeatError(f"{path}: {error}") from None
-    return trials
+    return [_on_map(replace(trial, case=case), path) for path in arguments.map]
+
+
+def _on_map(trial: Trial, path: str) -> Trial:
+    trial = replace(trial, case=replace(trial.case, site=read_map(path)))
+    try:
+        _ = trial.place  # the workers get it with the trial, and need not make it again
+    except BeatError as error:
+        raise BeatError(f"{path}: {error}") from None
+    return trial
 
 
 def _tables(rows: list[Row]) -> tuple[dict[str, Any], list[str]]:

@@ -55,11 +55,7 @@ def robot(arguments: Namespace) -> None:
             raise BeatError(
                 f"no case or story is named {given!r}{suggestion(given, [*CASES, *STORIES])}"
             )
-    if arguments.map and arguments.case != "ordinary":
-        raise BeatError("give --map or --case, but not both")
-    for option in ("delay", "glass", "yardsticks", "output"):
-        if getattr(arguments, option) not in (None, False) and not arguments.map:
-            raise BeatError(f"--{option} needs --map")
+    _check_map_options(arguments)
     limits = Model.load(arguments.model).limits if arguments.model else CASES[name].limits
     settings = robot_settings(arguments.params) if arguments.params else Settings.of(limits)
     case, model = replace(CASES[name], limits=settings.limits), model_for(settings, arguments.model)
@@ -95,6 +91,14 @@ def drive(arguments: Namespace) -> None:
     robot = SingleRobot(limits, Place.of("ordinary", DISC, GLASS, arguments.seed), arguments.seed)
     write_csv(output, robot.drive(skill, 60 * arguments.minutes))
     print(f"Wrote {output}: a simulated operator on a robot with limits of {limits}.")
+
+
+def _check_map_options(arguments: Namespace) -> None:
+    if arguments.map and arguments.case != "ordinary":
+        raise BeatError("give --map or --case, but not both")
+    for option in ("delay", "glass", "yardsticks", "output"):
+        if getattr(arguments, option) is not None and not arguments.map:
+            raise BeatError(f"--{option} needs --map")
 
 
 def _outcome(trial: Trial, method: str) -> Outcome:

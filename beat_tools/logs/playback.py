@@ -168,8 +168,8 @@ class Playback:
                 f"{self._overridden:.0f} s are left out, as the mux or stop topic had control"
             )
         lines += [
-            f"TF has no level mounting of {frame!r:.80} on {self._settings['base_frame']!r}, so those "
-            "scans are left out; record /tf_static, or set scan_pose or base_frame"
+            f"TF has no level mounting of {frame!r:.80} on {self._settings['base_frame']!r}, so "
+            "those scans are left out; record /tf_static, or set scan_pose or base_frame"
             for frame in sorted(self._scanned_in - self._mounted)[:8]
         ]
         if self._waited > SENSITIVITY_WAIT:

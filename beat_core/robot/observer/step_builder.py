@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import cast
 
 from beat_core.arrays import LaneBool, LaneFloat, LaneInt, Points, anywhere, magnitude, where
 from beat_core.robot import counting, tuning
@@ -164,9 +165,9 @@ class StepBuilder:
         """
         turned = self._steer * TICK * sensitivity * self._max_turn_rate
         metres, keep = magnitude(self._speed) * TICK, 1 - 1 / tuning.WEAVE_STEPS
-        self._chord = self._chord * math.e ** (-1j * turned) * keep + metres
+        self._chord = cast("Points", self._chord * math.e ** (-1j * turned) * keep + metres)
         self._arc = self._arc * keep + metres
-        return (abs(self._chord) + 1e-9) / (self._arc + 1e-9)
+        return (magnitude(self._chord) + 1e-9) / (self._arc + 1e-9)
 
     def _close(self, sensitivity: LaneFloat) -> Step:
         row = counting.nearest_level(self._levels, sensitivity) + len(self._levels) * self.guarded

@@ -47,7 +47,7 @@ class Floor:
     def faces(self) -> tuple[Points, Points]:
         """Return the places of the wall cells beside open floor: the opaque ones, and the glass."""
         y, x = np.nonzero(ndimage.binary_dilation(self.free) & ~self.free)
-        places, is_glass = (x + 1j * y) * self.cell, self.clear[y, x]
+        places, is_glass = np.asarray((x + 1j * y) * self.cell, complex), self.clear[y, x]
         return places[~is_glass], places[is_glass]
 
     def room_at(self, places: Points) -> Floats:

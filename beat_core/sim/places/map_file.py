@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from beat_core.arrays import Bools
+from beat_core.arrays import Bools, Ints
 from beat_core.errors import BeatError, suggestion
 from beat_core.settings.declaration import Parameter, Value
 from beat_core.settings.paths import at_home
@@ -15,6 +15,7 @@ from beat_core.settings.yaml_files import read_yaml
 MOST_PIXELS = 64_000_000
 MOST_AREA = 40_000  # square metres around the open floor
 FINEST = 0.04  # metres; smaller cells are joined
+UNKNOWN = 205
 MODES = ("trinary", "scale", "raw")
 NEEDED = ("image", "resolution")
 FIELDS = (
@@ -35,6 +36,8 @@ def read_map(path: str | Path) -> tuple[Bools, float]:
     grey, opaque = _pixels(image_of(path))
     shades = np.arange(256)
     occupancy = shades / 100 if mode == "raw" else (shades if negated else 255 - shades) / 255
+    # The map saver gives unknown cells this shade, often beside a threshold that would free them.
+    occupancy[UNKNOWN] = np.inf
     free = ((occupancy <= threshold)[grey] & opaque)[::-1]
     if not free.any():
         raise BeatError(f"{path} has no open floor: check its negate and free_thresh")
@@ -69,7 +72,7 @@ def _fields(path: str | Path) -> list[Value]:
         raise BeatError(f"{path}: {error}") from None
 
 
-def _pixels(path: Path) -> tuple[np.ndarray, Bools]:  # type: ignore[type-arg]
+def _pixels(path: Path) -> tuple[Ints, Bools]:
     """Return each pixel's shade from 0 to 255, and whether it is opaque."""
     if not path.is_file():
         raise BeatError(f"the map's image {path} is not a file")

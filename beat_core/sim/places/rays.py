@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from beat_core.arrays import Floats, Points
+from beat_core.arrays import Floats, Points, Ranges
 from beat_core.sim.places.floor import Floor
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -14,7 +14,7 @@ F = TypeVar("F", bound=Callable[..., object])
 FEW = 4  # robots, for which plain Python is done sooner than numba has started
 
 
-def cast(floor: Floor, origins: Points, beams: Points, farthest: float) -> Floats:
+def cast(floor: Floor, origins: Points, beams: Points, farthest: float) -> Ranges:
     """Return the range along each beam to what a lidar sees; infinity beyond the farthest.
 
     Args:
@@ -41,7 +41,7 @@ def _compiled(loop: Callable[..., object]) -> Callable[..., object]:
     return njit(loop, error_model="numpy", fastmath={"nnan", "contract"})  # type: ignore[no-any-return]
 
 
-def _trace(field: Floats, origins: Points, beams: Points, farthest: float, ranges: Floats) -> None:
+def _trace(field: Floats, origins: Points, beams: Points, farthest: float, ranges: Ranges) -> None:
     """Walk along each beam, in cells, by steps that the distance to the nearest wall allows.
 
     All of a robot's beams take one step in turn. A processor overlaps those steps, as it cannot

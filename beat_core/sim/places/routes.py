@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
-from beat_core.arrays import Floats, Ints, Points, Sparse
+from beat_core.arrays import Bools, Floats, Ints, Points, Sparse
 from beat_core.errors import BeatError
 from beat_core.sim.places.floor import Floor
 
@@ -70,7 +70,7 @@ class Routes:
         """Return the way from each place to the destination with this index."""
         at = (places + self._corner) / self._pitch
         here = self._index[at.imag.astype(int), at.real.astype(int)]
-        return Way(*(table[destinations, here] for table in self._ways))  # type: ignore[arg-type]
+        return Way(*(table[destinations, here] for table in self._ways))
 
 
 def _roomiest_of_each_block(floor: Floor, block: int) -> tuple[Points, Floats]:
@@ -83,7 +83,7 @@ def _roomiest_of_each_block(floor: Floor, block: int) -> tuple[Points, Floats]:
     return (x + across + 1j * (y + down)) * floor.cell, blocks.max(axis=-1)
 
 
-def _graph(places: Points, room: Floats, passable: np.ndarray) -> Sparse:  # type: ignore[type-arg]
+def _graph(places: Points, room: Floats, passable: Bools) -> Sparse:
     """Join neighbouring places, at a cost that keeps routes away from walls."""
     index = np.pad(np.where(passable, np.cumsum(passable).reshape(room.shape), 0), 2) - 1
     y, x = np.nonzero(passable)

@@ -61,4 +61,4 @@ def draw(site: Site, width: float, rng: np.random.Generator) -> Bools:
         y, x = rng.integers(free.shape)
         piece = np.s_[y : y + cells(rng.uniform(0.1, 1.4)), x : x + cells(rng.uniform(0.1, 1.4))]
         free[piece] &= doorways[piece].any()
-    return free
+    return np.asarray(free)

@@ -66,8 +66,7 @@ class Guard:
 
     def feel(self, now: float, travel: Points | complex, turn: LaneFloat) -> None:
         """Take in odometry. Where there is none, the robot is taken to do as it was last told."""
-        possible = (abs(travel) < self._possible[0]) & (abs(turn) < self._possible[1])
-        if possible is True or np.all(possible):
+        if np.all((np.abs(travel) < self._possible[0]) & (np.abs(turn) < self._possible[1])):
             self._travel[:], self._turn[:], self._measured_at = travel, turn, now
 
     def clearance(self) -> Floats:
@@ -123,7 +122,7 @@ class Guard:
     def _safe_share(
         self, points: Points, travel: Points, turn: Floats, robots: object = slice(None)
     ) -> tuple[Floats, Floats]:
-        """Return the share of each motion from which the robot can stop, and when it would touch."""
+        """Return the share of each motion from which it can stop, and when that would touch."""
         braking, reaction = self._braking, self._reaction
         speed = np.maximum(np.abs(travel) + np.abs(turn) * self._swing, 1e-9)  # of the outline
         onwards = (self._travel[robots] * travel.conj()).real / speed  # type: ignore[call-overload]

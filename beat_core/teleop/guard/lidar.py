@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beat_core.arrays import Bools, Floats, Ints, Points
+from beat_core.arrays import Bools, Floats, Ints, Points, Ranges
 from beat_core.settings.footprint import Footprint
 from beat_core.teleop import tuning
 from beat_core.teleop.guard.sweep import last_crossing
@@ -34,7 +34,7 @@ class Mounting(NamedTuple):
 class Scan(NamedTuple):
     """The fields of a `sensor_msgs/LaserScan`, with `ranges` of shape (robots, beams)."""
 
-    ranges: Floats
+    ranges: Ranges
     angle_min: float
     angle_increment: float
     range_min: float = 0.0
@@ -70,7 +70,7 @@ class Lidar:
         self.heard_at = now
         if not scan.is_sound:
             scan = Scan(np.zeros((len(self.blind), 1)), 0.0, 1.0)
-        ranges = scan.ranges.astype(np.float32, copy=False)
+        ranges = scan.ranges
         beams, body = _beams(footprint, mounting, *scan[1:3], ranges.shape[1])
         # A driver that leaves the limits unset sends zeros for them.
         nearest = scan.range_min if 0 < scan.range_min < NOWHERE else 0.0

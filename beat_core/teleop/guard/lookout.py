@@ -66,7 +66,7 @@ class Lookout(Guard):
             self.ruling = Ruling()
             return command
         verdict = self.judge(now, np.array([travel]), np.array([turn]))
-        ruling = self.ruling = Ruling(*[field.item() for field in verdict])
+        ruling = self.ruling = Ruling._make(field.item() for field in verdict)
         if not self.acts or ruling.travel == ruling.turn == 1:
             return command
         limited = command.copy()

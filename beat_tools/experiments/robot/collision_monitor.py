@@ -20,7 +20,7 @@ TIME_BEFORE_COLLISION, SIMULATION_TIME_STEP, MIN_POINTS = 1.2, 0.1, 6
 
 
 class CollisionMonitor:
-    """A `Brake` for the simulator. It moves a scan on by odometry, as `base_shift_correction` does."""
+    """A `Brake` that moves each scan on by odometry, as `base_shift_correction` does."""
 
     def __init__(self, footprint: Footprint, robots: int) -> None:
         self._reach, self._corners = footprint.reach, np.array(footprint.corners, complex)

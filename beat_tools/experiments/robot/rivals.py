@@ -110,7 +110,7 @@ class FiveTypes(_Stepping):
             collisions, metres = counts[..., counting.COLLISIONS], counts[..., counting.PROGRESS]
             return loss_per_10_m(counts[..., SECONDS], collisions, metres, model.limits.max_speed)
 
-        main = [counting.nearest_level(model.levels, level) for level in MAIN_LEVELS]
+        main = counting.nearest_level(model.levels, np.array(MAIN_LEVELS))
         training = model.table(guarded=settings.is_guarded)[:, main]
         best = loss(training).argmin(axis=1)
         types = np.array([training[best == k].sum(axis=0) for k in range(len(MAIN_LEVELS))])

@@ -9,6 +9,7 @@ from drives import (
     feed,
     happenings,
     replayed,
+    robot,
     scripted,
     simulated,
     starter,
@@ -20,7 +21,6 @@ from beat_core.robot.adapter import Change, DriveEnd
 from beat_core.robot.decision import Decision
 from beat_core.robot.observer.step_builder import StepBuilder
 from beat_core.settings.parameters import Settings
-from beat_core.sim.single import SingleRobot
 
 V, X, Y = 6, 3, 4
 
@@ -35,9 +35,7 @@ def test_crashes_lower_the_level_and_clean_driving_raises_it():
 def test_in_closed_loop_a_novice_ends_lower_and_the_command_never_steps():
     ends = []
     for skill in (0.02, 0.98):
-        rows = np.array(
-            list(SingleRobot(LIMITS, "ordinary", 1).drive(skill, 150, RobotAdapter(starter())))
-        )
+        rows = np.array(list(robot(1).drive(skill, 150, RobotAdapter(starter()))))
         held = np.abs(rows[:-1, 1:3]).max(axis=1) > 0.04
         change = np.diff(np.log(rows[:, 8]))[held] / 0.05
         assert change.min() >= -0.2501
@@ -60,7 +58,7 @@ def test_one_robot_and_the_batch_simulator_reach_the_same_belief():
     rows = simulated(skill=0.02, seconds=120)
     decision, builder, adapter = (
         Decision(starter(), Settings(), lanes=2),
-        StepBuilder(1.2, starter().levels),
+        StepBuilder(LIMITS, starter().levels, starter().states),
         RobotAdapter(starter()),
     )
     for _, forward, steer, _, _, _, v, *_ in rows[:-1]:
@@ -87,9 +85,7 @@ def test_strafing_counts_as_driving():
         adapter.joy(t, 0.0, steer, strafe=forward, scale=1.0)
 
     assert adapter.events == 5
-    assert adapter.counts[-1, counting.METRES] == pytest.approx(
-        5 * (9.5 * 1.2 - 1.5 * 0.5), rel=0.1
-    )
+    assert adapter.counts[8, counting.METRES] == pytest.approx(5 * (9.5 * 1.2 - 1.5 * 0.5), rel=0.1)
 
 
 def edited(column, value, start, end=math.inf, turn=0.0):

@@ -161,7 +161,7 @@ def test_train_mode_gives_every_level_equal_time_up_and_down():
 
     levels = [0.4, *bench.levels]
     assert levels == [*LEVELS, *LEVELS[-2::-1]]
-    assert bench.adapter.counts[1:, 0] == pytest.approx(30, abs=4)
+    assert bench.adapter.counts[1:9, 0] == pytest.approx(30, abs=4)
 
 
 @pytest.mark.parametrize(

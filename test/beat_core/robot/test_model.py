@@ -16,7 +16,7 @@ COARSE = (0.3, 0.6, 1.0)
 
 
 def coarse(model):
-    return replace(model, levels=COARSE, counts=model.counts[:, ::4])
+    return replace(model, levels=COARSE, counts=model.counts[:, [0, 4, 8, 9, 13, 17]])
 
 
 @pytest.mark.parametrize(("script", "ends_at"), [(crashing, 0.3), (cruising, 1.0)])
@@ -34,7 +34,7 @@ def test_driving_is_counted_at_the_nearest_of_the_models_own_levels():
 
     seconds = feed(RobotAdapter(coarse(starter())), rows, scale=0.5).counts[:, counting.SECONDS]
 
-    assert seconds == pytest.approx([0, 19, 0], abs=1)
+    assert seconds == pytest.approx([0, 19, 0, 0, 0, 0], abs=1)
 
 
 def test_a_drive_ends_when_a_model_with_other_levels_arrives_and_the_buttons_follow_it():
@@ -48,7 +48,7 @@ def test_a_drive_ends_when_a_model_with_other_levels_arrives_and_the_buttons_fol
         bench.send([0, 0], [1, down])
 
     (save,) = (news for news in bench.news if isinstance(news, Save))
-    assert (save.finished, len(save.model.levels), len(save.counts)) == (True, 9, 9)
+    assert (save.finished, len(save.model.levels), len(save.counts)) == (True, 9, 18)
     assert (bench.learning.level, bench.learning.fault) == (0.3, "")
 
 
@@ -69,7 +69,8 @@ def test_a_model_survives_its_file(tmp_path):
     loaded = Model.load(tmp_path / "m.npz")
 
     assert (loaded.limits, loaded.types) == (LIMITS, starter().types)
-    assert loaded.loss == pytest.approx(starter().loss)
+    assert loaded.states == starter().states
+    assert np.allclose(loaded.counts, starter().counts)
 
 
 def test_any_damage_to_a_model_file_is_a_clear_error_or_harmless(tmp_path, rng):
@@ -79,7 +80,7 @@ def test_any_damage_to_a_model_file_is_a_clear_error_or_harmless(tmp_path, rng):
         for damaged in (sound[:at], sound[:at] + b"\xff" + sound[at + 1 :]):
             path.write_bytes(damaged)
             try:
-                assert Model.load(path).loss == pytest.approx(starter().loss)
+                assert np.allclose(Model.load(path).counts, starter().counts)
             except BeatError as error:
                 assert "m.npz is damaged" in str(error)  # noqa: PT017
 

@@ -116,7 +116,7 @@ def test_learning_at_a_hard_site_lowers_the_start_and_can_be_undone(store):
 def test_a_drive_at_other_levels_is_kept_whole_and_teaches_the_starter_nothing(store, reports):
     for n in range(24):
         hard = drive(n, stalls=40)
-        store.save_drive(replace(hard, levels=(0.3, 1.0), counts=hard.counts[[0, 6]]))
+        store.save_drive(replace(hard, levels=(0.3, 1.0), counts=hard.counts[[0, 6, 9, 15]]))
 
     assert refit.learn(store, LIMITS).fitted == 0
     assert {(kept.levels, kept.seconds) for kept in store.drives()} == {((0.3, 1.0), 600)}
@@ -204,7 +204,10 @@ def test_a_store_of_format_1_opens_whole(tmp_path, reports):
         LIMITS,
         pytest.approx(59.5, abs=0.5),
     )
-    assert stored.counts[-1, counting.COLLISIONS] == 5
+    assert stored.counts[8, counting.COLLISIONS] == 5
+    (file,) = store.drive_files()
+    assert (stored.counts[:9, : counting.PROGRESS] == np.load(file)["counts"]).all()
+    assert stored.states == model.states == counting.FORMAT_1_STATES
     assert (profile.operator, profile.saved_at, profile.profile.belief.sum()) == (
         "sample",
         1.8e9,

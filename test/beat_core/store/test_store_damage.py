@@ -14,7 +14,7 @@ from stored import SAMPLES, drive, saved
 
 from beat_core import RobotAdapter
 from beat_core.robot import counting
-from beat_core.robot.array_files import replacing
+from beat_core.robot.array_files import FORMAT_VERSION, replacing
 from beat_core.settings.limits import Limits
 from beat_core.store import refit
 from beat_core.store.store import Store
@@ -193,7 +193,7 @@ def test_a_stray_fifo_stops_no_command(beat, store, tmp_path, name):
 @pytest.mark.parametrize("kind", PLACES)
 def test_a_later_releases_file_is_left_alone_and_stops_no_merge(beat, store, sound_store, kind):
     path = next(store.path.glob(PLACES[kind][0]))
-    np.savez(path, kind=kind, version=2)
+    np.savez(path, kind=kind, version=FORMAT_VERSION + 1)
     before = path.read_bytes()
 
     beat("merge", sound_store, "-o", store.path)

@@ -35,13 +35,15 @@ def test_a_scan_stops_the_robot_while_the_stick_is_still_and_the_next_lets_it_go
     assert see(bench, HALL)[0] == speed > 0
 
 
-@pytest.mark.parametrize("cause", ["released", "silent", "timed out", "remapped"])
+@pytest.mark.parametrize("cause", ["released", "silent", "timed out", "remapped", "halted"])
 def test_a_scan_never_starts_a_robot_that_has_been_stopped(cause):
     bench = driving(wall_at(0.32))
     if cause == "released":
         bench.send([0, 0.5], (0, 0, 0, 0))
     elif cause == "remapped":
         bench.set(enable_turbo_button=3)
+    elif cause == "halted":
+        bench.path.halt()
     elif cause == "timed out":
         bench.tick(0.6)
 

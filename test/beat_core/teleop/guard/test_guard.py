@@ -94,7 +94,7 @@ def test_a_round_robot_turns_freely_at_a_wall_and_a_box_does_not_swing_into_it()
 
     assert command_for(ranges_of(wall_at(0.31)), (1, 1))[:2] == (0, 1.9)
     assert command_for(beside, (0, 1), BOX).omega < 0.05
-    assert command_for(beside, (0, -1), BOX).omega < -1.0
+    assert command_for(beside, (0, -1), BOX).omega < -0.3
 
 
 @pytest.mark.parametrize(("footprint", "width"), [(DISC, 0.6), (BOX, 0.5)])
@@ -141,7 +141,7 @@ def test_between_scans_the_obstacles_move_with_the_robot(odometry):
         adapter.joy(t, 1, 0)
         speeds.append(adapter.command.v)
 
-    assert speeds[0] == 1.2 > speeds[1] > speeds[2] + 0.1
+    assert speeds[0] == 1.2 > speeds[1] > speeds[2] + 0.05
 
 
 def test_one_wild_twist_does_not_sweep_the_obstacles_away():

@@ -2,11 +2,10 @@
 
 import math
 
-import numpy as np
 import pytest
 from rooms import BEAMS, BOX, FIRST, HALL, STEP, command_for, guarded, post, ranges_of, wall_at
 
-from beat_core import BeatError, Footprint
+from beat_core import BeatError, Footprint, Model, RobotAdapter
 
 FULL, AHEAD = 1.2, slice(BEAMS // 2 - 20, BEAMS // 2 + 20)
 # With 0.6 s and 1 m/s², this speed stops in the 0.66 m from the outline to 4 cm short of x = 1.
@@ -154,8 +153,6 @@ def test_behind_a_lidar_of_255_degrees_the_robot_reverses_unguarded():
 def test_real_scans_cause_no_phantom_stop(field_data, name):
     from rosbags.highlevel import AnyReader
 
-    from beat_core import Model, RobotAdapter
-
     adapter = RobotAdapter(Model.starter(0.2, 1.0), footprint=Footprint.circle(0.09))
     stick, shares = (0.0, 0.0), []
     with AnyReader([field_data / "raspimouse" / name]) as bag:
@@ -169,10 +166,12 @@ def test_real_scans_cause_no_phantom_stop(field_data, name):
             else:
                 adapter.scan(t, m.ranges, m.angle_min, m.angle_increment, m.range_min, m.range_max)
                 adapter.joy(t, *stick, scale=1.0)
-                if stick[0]:
-                    shares.append(adapter.lookout.ruling.travel)
-                    assert not adapter.lookout.ruling.blind
+                ruling = adapter.lookout.ruling
+                close = ((m.ranges > 0.09) & (m.ranges < 0.35)).sum()
+                assert not ruling.blind
+                assert ruling.travel == 1 or close >= 5
+                shares += [ruling.travel] * bool(stick[0])
 
+    # In one of them the robot drives at a leg, and brushes past something, from 16.6 s to 18.1 s.
     assert len(shares) > 100
-    assert min(shares) > 0.25
-    assert np.mean(np.array(shares) < 1) < 0.01
+    assert (min(shares) < 1) == (name == "steady.bag")

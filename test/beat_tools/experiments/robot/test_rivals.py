@@ -1,8 +1,9 @@
 import numpy as np
-from beat_tools.experiments.rivals import PublishedBeat
 from drives import starter
 
-from beat_core.robot.counting import NO_SIGN, NO_STATE, STALL_AND_BACK_OFF, Step
+from beat_core.robot.counting import NO_SIGN, STALL_AND_BACK_OFF, Step
+from beat_core.settings.parameters import Settings
+from beat_tools.experiments.robot.rivals import PublishedBeat
 
 LANES = 2000
 
@@ -11,13 +12,13 @@ def levels_under(rule, steps, sign=NO_SIGN):
     half = np.full(LANES, 0.5)
     history = []
     for _ in range(steps):
-        rule.update(Step(8, half, half, half, NO_STATE, NO_STATE, 0, sign, sign, False))
+        rule.update(Step(8, half, half, half, half, sign=sign, new_sign=sign))
         history.append(rule.level)
     return np.array(history)
 
 
-def test_published_beat_chooses_every_k_steps_and_at_first_explores_half_the_time(rng):
-    rule = PublishedBeat(starter(), LANES, rng)
+def test_published_beat_chooses_every_k_steps_and_at_first_explores_half_the_time():
+    rule = PublishedBeat(starter(), Settings(), LANES)
     start = rule.level[0]
 
     history = levels_under(rule, 41)
@@ -27,8 +28,8 @@ def test_published_beat_chooses_every_k_steps_and_at_first_explores_half_the_tim
     assert set(history[0]) == set(starter().levels)
 
 
-def test_published_beat_never_forgets(rng):
-    rule = PublishedBeat(starter(), LANES, rng)
+def test_published_beat_never_forgets():
+    rule = PublishedBeat(starter(), Settings(), LANES)
     levels_under(rule, 150, STALL_AND_BACK_OFF)
 
     after_ten_clean_minutes = levels_under(rule, 1200)[-1]

@@ -1,7 +1,7 @@
-from beat_tools.experiments.testbed import CASES, Trial, Yardstick
 from drives import starter
 
 from beat_core.settings.parameters import Settings
+from beat_tools.experiments.robot.testbed import CASES, Trial, Yardstick
 
 
 def test_the_adapter_closes_most_of_the_gap_for_unseen_operators():
