@@ -26,7 +26,7 @@ def posterior_mean(alpha: Floats, axis: int = -1) -> Floats:
 
 
 class OwnCounts:
-    """What each user has spent and gained under each action set, where the sets lie along a scale.
+    """What each user has lost under each action set, where the sets lie along a scale.
 
     The types predict a loss for each set, and these counts correct it. That carries a user whom no
     type fits. They fade, so a set that has long gone untried earns its bonus again.
@@ -42,24 +42,25 @@ class OwnCounts:
         self._prior_weight, self._memory = prior_weight, memory
         # What happens under one set counts by half for the next one, and so on.
         self._shared = 0.5 ** np.abs(np.subtract.outer(np.arange(sets), np.arange(sets)))
-        self._counts = np.zeros((3, users, sets))  # seconds, loss spent, and gain
+        self._counts = np.zeros((3, users, sets))  # seconds, loss, and the loss that was predicted
 
-    def add(self, used: LaneInt, seconds: Floats, spent: LaneFloat, gained: LaneFloat) -> None:
+    def add(self, used: LaneInt, seconds: Floats, loss: LaneFloat, predicted: LaneFloat) -> None:
         """Count some seconds, shape (B, 1), under the sets with these indices."""
         self._counts *= 1 - seconds / self._memory
-        for row, amount in enumerate((seconds[..., 0], spent, gained)):
+        for row, amount in enumerate((seconds[..., 0], loss, predicted)):
             self._counts[row] += np.asarray(amount)[..., None] * self._shared[used]
 
-    def corrected(self, predicted: Floats) -> Floats:
-        """Return the loss for each unit of gain, shape (B, Z), given the types' prediction of it.
+    def misfit(self) -> Floats:
+        """Return the factor by which each set is worse than the types predict, shape (B, Z).
 
         A user who does worse than predicted under one set probably would under all. So each set is
-        measured against the user's own overall misfit, or every untried one would look better.
+        measured against the user's overall misfit, or every untried one would look better. Doing
+        better than predicted earns a set nothing, or a user who improves would be kept where they
+        are.
         """
-        _, spent, gained = self._counts
-        due, weight = np.maximum(gained, 0) * predicted, self._prior_weight
-        overall = (spent.sum(axis=1) + weight) / (due.sum(axis=1) + weight)
-        return np.asarray(predicted * (spent + weight) / (due * overall[:, None] + weight))
+        loss, due, weight = self._counts[1], np.maximum(self._counts[2], 0), self._prior_weight
+        overall = np.maximum((loss.sum(axis=1) + weight) / (due.sum(axis=1) + weight), 1)
+        return np.asarray(np.maximum((loss + weight) / (due * overall[:, None] + weight), 1))
 
     def bonus(self, beta: float) -> Floats:
         """Return the bonus for each set, shape (B, Z), which falls as the user tries it."""

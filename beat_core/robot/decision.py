@@ -85,7 +85,7 @@ class Decision(Learner):
         return np.asarray((hopeful * (1 + tuning.MARGIN * (rise != 0))).argmin(axis=-1))
 
     def _own_loss(self) -> Floats:
-        return self._own.corrected(self._expected_loss())
+        return self._expected_loss() * self._own.misfit()
 
     def _expected_loss(self) -> Floats:
         """Average over the belief by ratio, or a few hopeless types would outvote all others."""
@@ -105,8 +105,9 @@ class Decision(Learner):
         self.log_belief = np.log(belief + 1e-300)
         self._style = (self._style + log_style) * (1 - seconds / tuning.STYLE_MEMORY)
         spent = sum(step.seconds + self._cost * step.collisions for step in steps)
-        progress = sum(step.progress for step in steps)
-        self._own.add(steps[-1].row % len(self.levels), seconds, spent, progress / 10)
+        progress, level = sum(step.progress for step in steps), steps[-1].row % len(self.levels)
+        due = progress / 10 * self._expected_loss()[np.arange(len(belief)), level]
+        self._own.add(level, seconds, spent, due)
         self.observe(bounded(self._style), spent - progress / self.model.limits.max_speed)
 
     def _move(self) -> None:

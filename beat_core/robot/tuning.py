@@ -36,7 +36,7 @@ STYLE_BOUND = 5.0
 STYLE_MEMORY = 50.0
 # Seconds of driving, on average, until the operator or the site changes. No type is ever ruled out,
 # and an operator's own counts fade over the same time.
-MEMORY = 200.0
+MEMORY = 120.0
 # Signs a second, of each kind, that a robot may show with nothing hit. They bound what one proves.
 SPURIOUS_SIGNS = (0.01 / 60, 0.03 / 60, 0.15 / 60)
 # Collisions added to each count of a model, so that a type which never had one still may.
@@ -51,9 +51,9 @@ STUCK_PACE = 0.05
 # Seconds of an operator's own driving at a level that weigh as much as the types' prediction.
 TYPES_WEIGH = 90.0
 # BEB's bonus for a faster level that this operator has not lately tried, as a share of the loss.
-BONUS = 0.03
+BONUS = 0.025
 # The share of the loss by which another level must win, so that the level does not dither.
-MARGIN = 0.055
+MARGIN = 0.06
 # Seconds of driving between changes, in which the operator gets used to the last one.
 DWELL = 5.0
 # Seconds of driving that must be seen, since the last doubt or collision, before any rise.

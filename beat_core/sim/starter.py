@@ -28,7 +28,10 @@ OPERATORS = IN_A_GROUP * len(GROUPS)
 BEAMS = 90  # enough for walls and furniture, and four times as quick as the test bed's
 ANY_ODOMETRY = Odometry(noise=(0.01, 0.06), delay=(0.0, 0.2), spin=(0.0, 0.5))
 DELAYED, LINK_DELAYS = 0.45, (0.1, 0.6)  # the share who drive over a link, and its seconds
-FLATTEN = 0.5  # the prior is each type's share to this power, since real populations differ
+# What an operator at each site adds to the prior. Easy sites weigh more, because a start that is
+# too fast shows itself within seconds, and one that is too slow only by a long absence of trouble.
+SITE_WEIGHTS = {"roomy": 8.0, "yard": 4.0, "ordinary": 2.0, "tight": 1.0}
+FLATTEN = 0.5  # the prior is each type's weight to this power, since real populations differ
 
 
 def training_drives(
@@ -63,7 +66,7 @@ def make_starter(limits: Limits, drives: Floats, rng: np.random.Generator) -> Mo
         warnings.simplefilter("ignore")  # an empty cluster is simply no type
         _, label = kmeans2(curves, TYPES, iter=30, minit="++", seed=rng)
     members = label == np.unique(label)[:, None]
-    weights = members.sum(axis=1) ** FLATTEN
+    weights = (members @ np.repeat([SITE_WEIGHTS[site] for site, _ in GROUPS], IN_A_GROUP)) ** FLATTEN
     counts = np.tensordot(members.astype(float), drives, axes=1).round(1)
     order = np.argsort(Model(limits, LEVELS, STATES, counts, weights).best_levels, kind="stable")
     return Model(limits, LEVELS, STATES, counts[order], weights[order] / weights.sum())

@@ -33,7 +33,8 @@ def draw(file: IO[bytes], maps: Sequence[tuple[Trial, Sequence[Run], Sequence[Ro
             axes.plot(hits.real, hits.imag, ".", color="tab:red", markersize=5, alpha=0.6)
             found = figures(row.outcomes[method])
             hit_rate, speed = found["collisions_per_km"], found["metres_per_second"]
-            rates = f"{hit_rate:.1f} collisions/km, {speed:.2f} m/s"axes.set_title(f"{method}\n{rates}", fontsize="medium")
+            rates = f"{hit_rate:.1f} collisions/km, {speed:.2f} m/s"
+            axes.set_title(f"{method}\n{rates}", fontsize="medium")
     figure.suptitle(
         f"Simulated operators. Red: every collision. Green: {TRACKS} operators' paths. "
         "Blue: glass, placed at random, which the lidar misses."

@@ -172,6 +172,6 @@ def test_real_scans_cause_no_phantom_stop(field_data, name):
                 assert ruling.travel == 1 or close >= 5
                 shares += [ruling.travel] * bool(stick[0])
 
-    # In one of them the robot drives at a leg, and brushes past something, from 16.6 s to 18.1 s.
+    # In one of them the robot drives at a leg, and something then comes right up to its side.
     assert len(shares) > 100
     assert (min(shares) < 1) == (name == "steady.bag")
