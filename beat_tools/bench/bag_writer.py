@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.interfaces import Nodetype
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+from beat_tools.logs.roles import TF_TYPES
 
 START = 1.7e9  # what the recorder's clock reads as a drive begins, in seconds
 PLUGINS = {"db3": rosbag2.StoragePlugin.SQLITE3, "mcap": rosbag2.StoragePlugin.MCAP}
@@ -40,6 +42,8 @@ def write_bag(bag: Writer, messages: Iterable[Message]) -> Path:
     """Write the messages in the order given, close the bag, and return its path."""
     is_ros1 = isinstance(bag, rosbag1.Writer)
     store = get_typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_JAZZY)
+    if is_ros1:  # ROS 2's store has it already
+        store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF_TYPES[0]))
     encode = store.serialize_ros1 if is_ros1 else store.serialize_cdr
     connections = {}
     with bag:
