@@ -25,7 +25,7 @@ def test_the_manuals_parameters_are_the_declared_ones(table):
     assert parameter_table(table) in (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["own-interface.md", "how-it-decides.md"])
+@pytest.mark.parametrize("page", ["own-interface.md", "how-it-decides.md", "lidar.md"])
 def test_the_manuals_example_prints_what_it_says(page, capsys):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     code, printed = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", text, re.DOTALL).groups()

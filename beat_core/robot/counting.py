@@ -45,11 +45,10 @@ class States(NamedTuple):
     """Where the bins of a table's states end. A model carries its own, as does a drive.
 
     Attributes:
-        speed: Of the measured speed, as a share of the limit in force.
-        steering: Of the weaving, which is the share of the recent path that turning wasted; or else
-            of the stick's turn, from -1 to 1.
+        speed: Of the progress, as a share of the speed limit in force.
+        steering: Of the weaving, which is the share of the recent path that turning wasted.
         clearance: Of the metres between the footprint and the nearest obstacle.
-        weaving: Which of its two meanings `steering` has.
+        weaving: False for format 1, whose first two are of the plain speed and the stick's turn.
     """
 
     speed: tuple[float, ...]
@@ -57,10 +56,11 @@ class States(NamedTuple):
     clearance: tuple[float, ...]
     weaving: bool
 
-    def of(self, speed: LaneFloat, steer: LaneFloat, weave: LaneFloat) -> LaneInt:
+    def of(self, speed: LaneFloat, steer: LaneFloat, straightness: LaneFloat) -> LaneInt:
         """Return the state of a step."""
-        steering = weave if self.weaving else steer
-        return _bin(speed, self.speed) * STEERINGS + _bin(steering, self.steering)
+        if self.weaving:
+            speed, steer = speed * straightness, 1 - straightness
+        return _bin(speed, self.speed) * STEERINGS + _bin(steer, self.steering)
 
     def of_clearance(self, metres: LaneFloat) -> LaneInt:
         """Return the bin of a clearance, which is infinite where no lidar gave one."""

@@ -38,7 +38,8 @@ class Decision(Learner):
             rng = np.random.default_rng(0)
             selector = baseline(name, self.losses, self.prior, rng, epsilon=settings["epsilon"])
         super().__init__(self.prior, selector, lanes, settings["period"])
-        self._likelihood = StepLikelihood(model.counts, style=tuning.STYLE_WEIGHT)
+        trust = tuning.STYLE_WEIGHT
+        self._likelihood = StepLikelihood(model.counts, style=trust, visits=trust)
         self._own = OwnCounts(lanes, len(self.levels), tuning.TYPES_WEIGH, tuning.MEMORY)
         self._lowest = model.level_below(settings.bounded(0))
         self._highest = int(np.searchsorted(self.levels, self.cap))

@@ -15,12 +15,14 @@ from beat_core.robot import counting, tuning
 from beat_core.robot.counting import BUMPER_SECONDS, HITS, METRES, SECONDS, SIGNS
 
 
-def weights(counts: Floats, *, style: float, speed: float = 0.0) -> Floats:
+def weights(counts: Floats, *, style: float, visits: float, speed: float = 0.0) -> Floats:
     """Return what one count in each column adds to each type's log likelihood.
 
     Args:
         counts: The types' own, shape (types, rows, COLUMNS), as is the result.
         style: How far to trust the moves from state to state; 1 is in full.
+        visits: The same for how often each state is reached. The chances of the moves alone miss
+            that a good driver is seldom in a bad state, since once there they move like anyone.
         speed: The same for the metres covered.
     """
     seconds, unseen = counts[..., SECONDS], tuning.UNSEEN_COLLISIONS
@@ -34,9 +36,10 @@ def weights(counts: Floats, *, style: float, speed: float = 0.0) -> Floats:
     table[..., BUMPER_SECONDS] = -hits
     table[..., HITS] = np.log(hits)
     for columns in (counting.TRANSITIONS, counting.CLEARANCE_TRANSITIONS):
-        table[..., columns] = style * np.log(chances(counts[..., columns])).reshape(
-            *seconds.shape, -1
-        )
+        moves = style * np.log(chances(counts[..., columns]))
+        reached = posterior_mean(counts[..., columns].reshape(moves.shape).sum(axis=-2) + 1)
+        moves += visits * np.log(reached)[..., None, :]
+        table[..., columns] = moves.reshape(*seconds.shape, -1)
     return table
 
 
@@ -56,8 +59,8 @@ def bounded(log_likelihood: Floats, most: float = tuning.STYLE_BOUND) -> Floats:
 class StepLikelihood:
     """Looks up the few `weights` that one step touches."""
 
-    def __init__(self, counts: Floats, *, style: float) -> None:
-        by_row = weights(counts, style=style).transpose(1, 2, 0)
+    def __init__(self, counts: Floats, *, style: float, visits: float) -> None:
+        by_row = weights(counts, style=style, visits=visits).transpose(1, 2, 0)
         self._weights = np.pad(by_row, ((0, 0), (0, 1), (0, 0)))  # NO_COLUMN weighs nothing
 
     def of(self, *steps: counting.Step) -> tuple[Floats, Floats]:

@@ -26,9 +26,9 @@ WEAVE_STEPS = 6
 
 # ---- The belief ---------------------------------------------------------------------------------
 
-# The weight of a step's driving style. It is below 1, since nobody drives just as a model's type
-# does.
-STYLE_WEIGHT = 0.6
+# The weight of a step's driving style. It is small, since one step is much like the last, and
+# nobody drives just as a model's type does.
+STYLE_WEIGHT = 0.15
 # Nats by which style may put a type behind the best. Without a bound, ten easy minutes would lock
 # the belief on the fastest type.
 STYLE_BOUND = 5.0
@@ -49,7 +49,7 @@ SHARED_STYLE = 15.0
 # The least pace that a loss is worked out from. Without it, one stuck driver outweighs all others.
 STUCK_PACE = 0.05
 # Seconds of an operator's own driving at a level that weigh as much as the types' prediction.
-TYPES_WEIGH = 90.0
+TYPES_WEIGH = 40.0
 # BEB's bonus for a faster level that this operator has not lately tried, as a share of the loss.
 BONUS = 0.025
 # The share of the loss by which another level must win, so that the level does not dither.

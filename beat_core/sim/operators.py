@@ -16,8 +16,7 @@ from beat_core.sim.world import View
 class PreviewOperator(Operator):
     """Steers continuously on a curve through a point ahead, and plans a speed for doors and bends.
 
-    It predicts part of its delay away, its noise grows with the deflection, and its stick has a
-    square gate.
+    It predicts part of its delay away, and its noise grows with the deflection.
     """
 
     def _set_own_traits(self, people: People) -> None:
@@ -39,21 +38,19 @@ class PreviewOperator(Operator):
         shake = self._hand * self._motor_noise
         return forward * (1 + 0.3 * shake[0]), steer + shake[1] * (np.abs(steer) + 0.15)
 
-    def _gate(self, forward: Floats, steer: Floats) -> tuple[Floats, Floats]:
-        return np.minimum(forward, 1), np.minimum(np.maximum(steer, -1), 1)
-
 
 class PointingOperator(Operator):
-    """Points the stick towards where they want to go, and eases off only in narrow places."""
+    """Steers at where they want to go. Some ease off when they point amiss, and some never do."""
 
     def _set_own_traits(self, people: People) -> None:
         self._gain = people.trait(7, 0.5, 1.3, tie=0.0) / (0.35 + self._reaction)
+        self._eases = people.trait(5, 0.3, 1.8, tie=0.0)
         self._care = people.trait(4, 0.2, 0.8, tie=0.3) * ~self._all_or_nothing
 
     def _aim(self, seen: View) -> tuple[Floats, Floats]:
         error = seen.error - 0.4 * self._reaction * seen.turn
         steer = self._gain * error / (self._limits.max_turn_rate * self._felt)
-        forward = np.maximum(np.cos(np.minimum(1.6 * np.abs(error), 2)), 0)
+        forward = np.cos(np.minimum(self._eases * np.abs(error), np.pi / 2)) * (np.abs(error) < 2)
         forward *= 1.1 - self._care * np.exp(-2 * seen.room)
         self._hand = wander(self._hand, self._dice.normal(2), 0.25)
         shake = self._hand * self._motor_noise
@@ -92,6 +89,10 @@ class GlancingOperator(Operator):
         self._target = np.where(glances, [forward, steer], self._target)
         self._hand = self._hand + 0.5 * (self._target - self._hand)
         return self._hand[0], self._hand[1]
+
+    def _gate(self, forward: Floats, steer: Floats) -> tuple[Floats, Floats]:
+        beyond = np.maximum(np.hypot(forward, steer), 1) / 100
+        return np.round(forward / beyond) / 100, np.round(steer / beyond) / 100
 
 
 class SlalomOperator(PreviewOperator):

@@ -141,9 +141,8 @@ class Operator(ABC):
         """Return the stick that follows the route, from the late and misjudged view of it."""
 
     def _gate(self, forward: Floats, steer: Floats) -> tuple[Floats, Floats]:
-        """Confine the stick to its travel, which is round unless a model says otherwise."""
-        beyond = np.maximum(np.hypot(forward, steer), 1) / 100
-        return np.round(forward / beyond) / 100, np.round(steer / beyond) / 100
+        """Confine the stick to its travel, which is square unless a model says otherwise."""
+        return np.minimum(forward, 1), np.minimum(np.maximum(steer, -1), 1)
 
 
 def _timer(left: Floats, uniform: Floats, per_minute: Floats, seconds: Floats) -> Floats:

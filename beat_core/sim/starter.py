@@ -66,7 +66,9 @@ def make_starter(limits: Limits, drives: Floats, rng: np.random.Generator) -> Mo
         warnings.simplefilter("ignore")  # an empty cluster is simply no type
         _, label = kmeans2(curves, TYPES, iter=30, minit="++", seed=rng)
     members = label == np.unique(label)[:, None]
-    weights = (members @ np.repeat([SITE_WEIGHTS[site] for site, _ in GROUPS], IN_A_GROUP)) ** FLATTEN
+    weights = (
+        members @ np.repeat([SITE_WEIGHTS[site] for site, _ in GROUPS], IN_A_GROUP)
+    ) ** FLATTEN
     counts = np.tensordot(members.astype(float), drives, axes=1).round(1)
     order = np.argsort(Model(limits, LEVELS, STATES, counts, weights).best_levels, kind="stable")
     return Model(limits, LEVELS, STATES, counts[order], weights[order] / weights.sum())

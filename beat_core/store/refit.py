@@ -30,6 +30,7 @@ def _weights(tables: Floats) -> Floats:
     return likelihood.weights(
         _as_counts(tables),
         style=tuning.DRIVE_STYLE_WEIGHT,
+        visits=tuning.DRIVE_STYLE_WEIGHT,
         speed=tuning.DRIVE_SPEED_WEIGHT,
     ).reshape(len(tables), -1)
 

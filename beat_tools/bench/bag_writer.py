@@ -43,7 +43,9 @@ def write_bag(bag: Writer, messages: Iterable[Message]) -> Path:
     is_ros1 = isinstance(bag, rosbag1.Writer)
     store = get_typestore(Stores.ROS1_NOETIC if is_ros1 else Stores.ROS2_JAZZY)
     if is_ros1:  # ROS 2's store has it already
-        store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF_TYPES[0]))
+        store.register(
+            get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF_TYPES[0])
+        )
     encode = store.serialize_ros1 if is_ros1 else store.serialize_cdr
     connections = {}
     with bag:

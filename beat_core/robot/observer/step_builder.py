@@ -183,7 +183,7 @@ class StepBuilder:
             metres=metres,
             progress=metres * straight,
             before=where(goes_on, self._state, NO_STATE),
-            state=where(seen, self._states.of(share, self._steer / ticks, 1 - straight), NO_STATE),
+            state=where(seen, self._states.of(share, self._steer / ticks, straight), NO_STATE),
             clearance_before=where(goes_on, self._clearance, NO_CLEARANCE),
             clearance=where(seen, self._states.of_clearance(self._nearest), NO_CLEARANCE),
             hits=self._hits,

@@ -45,7 +45,7 @@ class PublishedBeat:
 
     def __init__(self, model: Model, settings: Settings, lanes: int) -> None:
         self.levels, self.states, self._driven = model.levels, model.states, np.zeros(lanes)
-        self._likelihood = likelihood.StepLikelihood(model.counts, style=1)
+        self._likelihood = likelihood.StepLikelihood(model.counts, style=1, visits=0)
         losses = model.losses(settings["collision_cost"], guarded=settings.is_guarded)
         selector = baseline("beat", losses, model.prior, np.random.default_rng(0))
         self._learner = Learner(model.prior, selector, lanes, self.PERIOD)
@@ -115,7 +115,7 @@ class FiveTypes(_Stepping):
         best = loss(training).argmin(axis=1)
         types = np.array([training[best == k].sum(axis=0) for k in range(len(MAIN_LEVELS))])
         types += training.mean(axis=0) / 10  # so that a level nobody prefers is still a type
-        self._likelihood = likelihood.StepLikelihood(types, style=1)
+        self._likelihood = likelihood.StepLikelihood(types, style=1, visits=0)
         stalls = types[..., counting.SIGNS][..., :2].sum(axis=-1)
         self._rate = ((stalls + 0.5) / types[..., SECONDS]).T
         self._loss = loss(types)

@@ -216,3 +216,24 @@ def test_a_store_of_format_1_opens_whole(tmp_path, reports):
     assert model.prior.tolist() == [0.25, 0.75]
     assert model.best_levels[0] < model.best_levels[1]
     assert reports == []
+
+
+def test_drives_of_format_1_teach_a_new_model_their_collisions_and_not_their_states(
+    tmp_path, reports
+):
+    store = Store(shutil.copytree(SAMPLES / "1" / "store", tmp_path / "store"), reports.append)
+    (file,) = store.drive_files()
+    for n in range(24):
+        np.savez(file.with_stem(f"{n:032x}"), **{**np.load(file), "id": f"{n:032x}"})
+
+    candidate = refit.challenge(starter(), starter(), list(store.drives())).model
+
+    assert candidate.states == starter().states
+    assert candidate.prior @ candidate.best_levels < starter().prior @ starter().best_levels - 1
+    weaves_at_speed = counting.TRANSITIONS.start + 12 * (
+        counting.STATES + 1
+    )  # straight in format 1
+    assert (
+        candidate.counts[:, 8, weaves_at_speed].sum()
+        <= starter().counts[:, 8, weaves_at_speed].sum() * 1.1
+    )
