@@ -9,7 +9,7 @@ import numpy as np
 
 from beat_core.arrays import Floats, Ints, LaneFloat, LaneInt, where
 from beat_core.bayes.beb import OwnCounts
-from beat_core.bayes.belief import checked_prior, log, update_log_belief
+from beat_core.bayes.belief import checked_prior, log
 from beat_core.bayes.learner import Learner, Selector
 from beat_core.bayes.selectors import baseline
 from beat_core.robot import counting, tuning
@@ -95,21 +95,23 @@ class Decision(Learner):
     def _update_belief(self, steps: list[counting.Step]) -> None:
         """Apply Bayes' rule, in a way that survives a model that is somewhat wrong.
 
-        Collisions mean the same on any robot, so they stay in the belief for good. Style is less to
-        be trusted, so its sum fades and is bounded. Between taking the old sum out of the belief
-        and putting the new one in, the belief drifts a little: the operator may have changed.
+        First the belief drifts a little, since the operator may have changed. Collisions mean the
+        same on any robot, so they count in full. Style is less to be trusted, so its sum fades and
+        is bounded, and only the change in that sum counts. Good style cannot outweigh many dents.
         """
         log_collisions, log_style = self._likelihood.of(*steps)
         seconds = np.asarray(sum(step.seconds for step in steps))[..., None]
-        belief = np.exp(update_log_belief(self.log_belief, log_collisions - bounded(self._style)))
-        belief += (self.prior - belief) * (seconds / tuning.MEMORY)
-        self.log_belief = np.log(belief + 1e-300)
+        belief, old_style = self.belief, bounded(self._style)
+        self.log_belief = np.log(
+            belief + (self.prior - belief) * (seconds / tuning.MEMORY) + 1e-300
+        )
         self._style = (self._style + log_style) * (1 - seconds / tuning.STYLE_MEMORY)
         spent = sum(step.seconds + self._cost * step.collisions for step in steps)
         progress, level = sum(step.progress for step in steps), steps[-1].row % len(self.levels)
         due = progress / 10 * self._expected_loss()[np.arange(len(belief)), level]
         self._own.add(level, seconds, spent, due)
-        self.observe(bounded(self._style), spent - progress / self.model.limits.max_speed)
+        evidence = log_collisions + bounded(self._style) - old_style
+        self.observe(evidence, spent - progress / self.model.limits.max_speed)
 
     def _move(self) -> None:
         """Ask the selector, and hold its wish to the bounds, a slow rise and the dwell time."""

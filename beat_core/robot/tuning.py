@@ -36,7 +36,7 @@ STYLE_BOUND = 5.0
 STYLE_MEMORY = 50.0
 # Seconds of driving, on average, until the operator or the site changes. No type is ever ruled out,
 # and an operator's own counts fade over the same time.
-MEMORY = 120.0
+MEMORY = 800.0
 # Signs a second, of each kind, that a robot may show with nothing hit. They bound what one proves.
 SPURIOUS_SIGNS = (0.01 / 60, 0.03 / 60, 0.15 / 60)
 # Collisions added to each count of a model, so that a type which never had one still may.

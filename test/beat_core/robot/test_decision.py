@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from drives import LIMITS, feed, scripted, starter
+from drives import LIMITS, crashing, feed, scripted, starter
 from pads import centred
 from stored import SAMPLES
 from walls import Walls, moved
@@ -96,6 +96,13 @@ def test_the_bonus_halves_once_a_level_has_had_the_prior_weight_of_seconds():
 
     assert own.bonus(0.1)[0] == pytest.approx([0.1 / 2, 0.1 / 1.5, 0.1 / 1.25])
     assert own.misfit()[0, 0] > own.misfit()[0, 2] > 1
+
+
+def test_steering_like_an_expert_does_not_outweigh_a_wall_every_twelve_seconds():
+    adapter = feed(RobotAdapter(starter()), scripted(crashing, 120, rate=20))
+
+    assert adapter.level <= 0.5
+    assert adapter.odds[-1] < 0.05
 
 
 def test_a_higher_collision_cost_lowers_the_level_of_someone_who_collides_now_and_then():

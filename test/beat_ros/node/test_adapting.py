@@ -210,7 +210,9 @@ def test_without_driving_the_store_is_left_as_it_was(rig, tmp_path):
 def test_finished_drives_become_a_learned_model(rig, tmp_path):
     store, counts = Store(tmp_path / "store", print), feed(RobotAdapter(starter()), CRASHES).counts
     for n in range(12):
-        store.save_drive(Drive(f"{n:032x}", "", LIMITS, starter().levels, 5 * counts))
+        store.save_drive(
+            Drive(f"{n:032x}", "", LIMITS, starter().levels, starter().states, 5 * counts)
+        )
     rig.start({**ADAPT, "data_dir": str(store.path)}).play(CRASHES[:200])
 
     rig.call(Trigger, "reset")

@@ -134,7 +134,7 @@ def test_a_base_that_lags_far_behind_is_named_and_a_ruined_store_stops_nothing(r
     assert "under half of the commanded speed" in problem
     says(rig, problem, lambda: rig.odom.publish(Odometry()))
     logs(rig, "profile.npz is damaged")
-    assert rig.statuses[-1]["level"] == "0.71"
+    assert rig.statuses[-1]["level"] == str(RobotAdapter(starter()).level)
 
 
 def test_a_still_clock_and_an_unreadable_profile_are_named_and_clear(rig, tmp_path):

@@ -81,7 +81,7 @@ def test_the_test_bed_compares_every_method(beat, params):
         "simulate", "robot", "--params", params, "--operators", 8, "--minutes", 1, "--jobs", 1
     )
 
-    assert len(result["methods"]) == 7
+    assert len(result["methods"]) == 10
     assert result["methods"]["best single level"]["harmed"] == 0
     assert result["methods"]["published BEAT"]["switches_per_min"] > result["switches_per_min"]
 
@@ -170,7 +170,9 @@ def test_operators_are_merged_listed_shown_and_forgotten(beat, tmp_path):
     adapter = feed(RobotAdapter(starter()), scripted(crashing, 60))
     for n, name in enumerate(("ada", "bob")):
         store = Store(tmp_path / name, print)
-        store.save_drive(Drive(f"{n:032x}", name, LIMITS, starter().levels, adapter.counts))
+        store.save_drive(
+            Drive(f"{n:032x}", name, LIMITS, starter().levels, starter().states, adapter.counts)
+        )
         store.save_profile(SavedProfile(name, 0.0, Profile.of(adapter.decision)))
     fleet = ("--data-dir", tmp_path / "fleet")
 
