@@ -29,7 +29,8 @@ class Replay:
 
     def __init__(self, model: Model, source: Source) -> None:
         self._source = source
-        self.adapter = RobotAdapter(model, source.settings.changed({"guard": False}))
+        self.adapter = RobotAdapter(model)
+        self.adapter.use(Decision(model, source.settings.changed({"guard": False})))
         self.incidents, self._now = Incidents(), 0.0
         self.overrides = self.adapter.observer.overrides
         self.changes: list[Change] = []

@@ -62,10 +62,13 @@ def command_for(ranges, stick=(1, 0), footprint=DISC, scans=2, first=FIRST, step
 
 
 class Base:
-    """Follows commands with a lag and limited braking. It passes through walls."""
+    """Follows commands with a lag and limited braking. At x = `ends_at`, its wheels slip."""
 
-    def __init__(self, adapter, walls, place=0j, yaw=0.0, scan_every=2):
+    def __init__(
+        self, adapter, walls, place=0j, yaw=0.0, scan_every=2, range_min=0.0, ends_at=math.inf
+    ):
         self.adapter, self.walls, self.place, self.yaw = adapter, walls, place, yaw
+        self.range_min, self.ends_at = range_min, ends_at
         self.velocity, self.omega, self.ticks, self.scan_every = 0j, 0.0, 0, scan_every
 
     def drive(self, stick, seconds):
@@ -75,7 +78,9 @@ class Base:
             t, v = self.ticks / 20, self.velocity
             adapter.odom(t, self.place.real, self.place.imag, self.yaw, v.real, self.omega, v.imag)
             if self.ticks % self.scan_every == 0:
-                adapter.scan(t, ranges_of(self.walls, self.place, self.yaw), FIRST, STEP)
+                adapter.scan(
+                    t, ranges_of(self.walls, self.place, self.yaw), FIRST, STEP, self.range_min
+                )
             adapter.joy(t, stick[0] * (1 - 1e-4 * (self.ticks % 2)), *stick[1:])
             command = adapter.command
             change = (complex(command.v, command.lateral) - v) / 5
@@ -83,6 +88,7 @@ class Base:
             self.omega += (command.omega - self.omega) / 3
             self.yaw += self.omega / 20
             self.place += self.velocity * cmath.rect(1 / 20, self.yaw)
+            self.place = complex(min(self.place.real, self.ends_at), self.place.imag)
             self.ticks += 1
             places.append(self.place)
         return np.array(places)

@@ -17,6 +17,7 @@ from beat_core.settings.footprint import Footprint
 from beat_core.settings.parameters import MOST_LIDARS, Settings
 from beat_core.teleop.guard.lidar import Lidar, Mounting, Scan
 from beat_core.teleop.guard.lookout import Lookout
+from beat_core.teleop.intent import ZERO, Six
 from beat_core.teleop.ramp import ramp
 from beat_core.teleop.tuning import LONGEST_GAP
 
@@ -52,6 +53,7 @@ class RobotAdapter:
 
     Each call returns what has happened since the last. A stick that is not finite is ignored, and
     so is each such part of the odometry. Given a footprint, it expects scans, and guards `command`.
+    One that is paired with a `CommandPath`, which has its own guard, gets its settings by `use`.
 
     Attributes:
         scale: The sensitivity in force. Under the node, `joy` is told it. For a caller with no
@@ -64,10 +66,10 @@ class RobotAdapter:
     def __init__(
         self, model: Model, settings: Settings | None = None, *, footprint: Footprint | None = None
     ) -> None:
-        settings, self.lookout = settings or Settings.of(model.limits), None
-        if footprint:
-            settings = settings.changed(footprint.parameters)
-            self.lookout = Lookout(footprint, settings)
+        settings = settings or Settings.of(model.limits)
+        settings = settings.changed(footprint.parameters) if footprint else settings
+        self.lookout = Lookout(settings.footprint, settings) if settings.footprint else None
+        self._guarded: Six = ZERO  # the guard's last command
         self._mountings: dict[Mounting, int] = {}  # a lidar is known by where it is
         self._now = -math.inf
         self.observer = Observer(model)
@@ -87,10 +89,8 @@ class RobotAdapter:
     @property
     def command(self) -> Command:
         """The last stick times the limits, after the sensitivity and the guard."""
-        v, lateral, *_, omega = self._asked()
-        if self.lookout and self.lookout.acts:
-            travel, turn = self.lookout.ruling[:2]
-            return Command(v * travel, omega * turn, lateral * travel)
+        asked = self._asked()
+        v, lateral, *_, omega = self._guarded if self.lookout and any(asked) else asked
         return Command(v, omega, lateral)
 
     @property
@@ -219,7 +219,7 @@ class RobotAdapter:
         self.decision = decision
         self.observer.count_as(guarded=decision.guarded)
 
-    def _asked(self) -> list[float]:
+    def _asked(self) -> Six:
         """Return the command before the guard. A stick that has fallen silent asks for none."""
         observer, (speed, turn) = self.observer, self.decision.model.limits.pair
         scale = self.scale * (abs(self._now - observer.stick_at) <= tuning.LATE_AFTER)
@@ -228,7 +228,7 @@ class RobotAdapter:
 
     def _guard(self, t: float) -> None:
         if self.lookout:
-            self.lookout.limit(t, self._asked())
+            self._guarded = self.lookout.limit(t, self._asked())
             self.observer.sight = self.lookout.sight
 
     def _learn(self, observations: Iterable[Observation]) -> Iterator[Happening]:

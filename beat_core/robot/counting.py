@@ -31,6 +31,8 @@ SECONDS, METRES, COLLISIONS, BUMPER_SECONDS, HITS = range(5)
 SIGNS = slice(5, 8)
 TRANSITIONS = slice(8, 8 + STATES**2)  # format 1 ends with these
 PROGRESS = TRANSITIONS.stop
+# The three kinds of column "by state" are the costs of each type's MDP. The default selector pools
+# them, so only a selector that goes by the state reads them, and only as shares of their totals.
 PROGRESS_BY_STATE = slice(PROGRESS + 1, PROGRESS + 1 + STATES)
 COLLISIONS_BY_STATE = slice(PROGRESS_BY_STATE.stop, PROGRESS_BY_STATE.stop + STATES)
 CLEARANCE_TRANSITIONS = slice(COLLISIONS_BY_STATE.stop, COLLISIONS_BY_STATE.stop + CLEARANCES**2)

@@ -57,7 +57,8 @@ class LearningPath:
         self.waiting = not loaded and bool(settings["model"] or settings["data_dir"])
         # Until a named model has come, the starter stands in, and a prior would not fit its types.
         usable = settings.changed({"prior": ()}) if settings["model"] and not loaded else settings
-        self.adapter = RobotAdapter(self.loaded.model, usable)
+        self.adapter = RobotAdapter(self.loaded.model)
+        self.adapter.use(Decision(self.loaded.model, usable))
         self.adapter.observer.overrides.expect_mux(expected=bool(settings["mux_topic"]))
         self.held: float | None = None
         self.fault, self.lacks_odometry = "", False
@@ -89,6 +90,11 @@ class LearningPath:
             self._first_command_at = path.interlock.heard_at
         if self._learns:
             self._guarded(self._learn_from, t, path)
+
+    def watch(self, t: float, path: CommandPath) -> None:
+        """Take in what the guard has just made of a scan."""
+        if self._learns:
+            self._guarded(self.adapter.observer.follow, t, path)
 
     def odom(self, now: float, t: float, *odometry: float) -> None:
         """Take in x, y, yaw, v, omega and the lateral speed."""
@@ -168,9 +174,8 @@ class LearningPath:
         return bool(step.row % len(levels) == nearest_level(levels, wanted))
 
     def _learn_from(self, t: float, path: CommandPath) -> list[Happening]:
-        self.adapter.observer.overrides.sent(t, path.command)
         happened = self.adapter.joy(t, *path.obeyed(), path.sensitivity, in_control=path.in_control)
-        self.adapter.observer.sight = path.sight
+        self.adapter.observer.follow(t, path)
         return happened
 
     def _wanted_level(self) -> tuple[float, str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from beat_core.arrays import Floats, LaneFloat, Points
+from beat_core.arrays import Floats, LaneBool, LaneFloat, Points
 from beat_core.robot import counting
 from beat_core.robot.observer.step_builder import StepBuilder
 from beat_core.robot.tuning import TICK
@@ -128,13 +128,19 @@ class Drives:
         counts = np.zeros((len(start), 2 * len(rule.levels), counting.COLUMNS))
         for _ in range(round(seconds / TICK)):
             forward, steer = operator.act(world.view(), sensitivity)
-            allowed, clearance = self._move(forward * sensitivity, steer * sensitivity)
+            allowed, clearance, free = self._move(forward * sensitivity, steer * sensitivity)
             active += np.maximum(np.abs(forward), np.abs(steer)) > DEAD_ZONE
             collisions += world.collided
             if bumper:
-                builder.touch(world.collided)
+                builder.touch(world.collided & free)
             step = builder.tick(
-                forward, steer, world.measured[0], sensitivity, allowed=allowed, clearance=clearance
+                forward * free,
+                steer * free,
+                world.measured[0],
+                sensitivity,
+                measured=free,
+                allowed=allowed,
+                clearance=clearance,
             )
             if step:
                 counting.add_step(counts, np.arange(len(start)), step, bumper=bumper)
@@ -150,20 +156,24 @@ class Drives:
             active * TICK, collisions, metres, switches, back_outs, counts, np.array(levels)
         )
 
-    def _move(self, forward: Floats, steer: Floats) -> tuple[LaneFloat, LaneFloat]:
-        """Send these shares of the limits. Return the share let through, and the clearance."""
+    def _move(self, forward: Floats, steer: Floats) -> tuple[LaneFloat, LaneFloat, LaneBool]:
+        """Send these shares of the limits.
+
+        Returns:
+            The share let through, the clearance, and whether the operator sets the pace.
+        """
         world, self._now = self.world, self._now + TICK
         speed, turn = forward * world.limits.max_speed, steer * world.limits.max_turn_rate
         if not self._sensing:
             world.step(speed, turn)
-            return 1.0, math.inf
+            return 1.0, math.inf, True
         brake, acts, late, beams = self._sensing
         brake.feel(self._now, world.measured[0].astype(complex), world.measured[1])
         if scan := world.scan(beams, late=late):
             brake.see(self._now, scan, Mounting())
         if not acts:
             world.step(speed, turn)
-            return 1.0, brake.clearance()
+            return 1.0, brake.clearance(), True
         verdict = brake.judge(self._now, speed.astype(complex), turn)
         world.step(speed * verdict.travel, turn * verdict.turn)
-        return verdict.travel, brake.clearance()
+        return verdict.travel, brake.clearance(), ~(verdict.creeps | verdict.blind)

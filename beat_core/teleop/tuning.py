@@ -63,5 +63,10 @@ BLIND_BELOW = 0.03
 SAME_SURFACE = 0.2
 # A scan with more lone returns than this shows a fence or a thicket, so they all count at once.
 MOST_STRAYS = 32
-# Metres of driving after which a beam that is still too close to measure must be on the robot.
+# A return from inside the outline is not the robot's own body if an obstacle was this many metres
+# from the outline there. The robot is pushing at it, and the outline is a little generous.
+KEPT_WITHIN = 0.15
+# Seconds for which all obstacles are kept when a lidar fails, so that its failing starts nothing.
+KEPT_FOR = 5.0
+# Metres of free driving after which a beam that is still too close to measure must be on the robot.
 OWN_BODY_AFTER = 0.5

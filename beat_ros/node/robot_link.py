@@ -111,7 +111,7 @@ class RobotLink:
         if settings.footprint and not self._scans:
             from beat_ros.node.lidar.scan_link import ScanLink
 
-            self._scans = ScanLink(self._node, self._path, self._send_unasked)
+            self._scans = ScanLink(self._node, self._path, self._after_scan)
         if self._scans:
             self._scans.configure(settings)
 
@@ -181,6 +181,10 @@ class RobotLink:
         if command:
             self._outputs.command(command)
             self._learning.follow(self._node_time(), self._path)
+
+    def _after_scan(self, command: Six | None) -> None:
+        self._outputs.command(command)
+        self._learning.watch(self._node_time(), self._path)
 
     def _update_level(self) -> None:
         for news in self._learning.update(time.monotonic(), self._node_time()):

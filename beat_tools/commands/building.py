@@ -27,7 +27,8 @@ YARDSTICKS = {
     "collisions/Nav2": ("collisions_over_nav2", ".2f"),
     "back-outs/Nav2": ("back_outs_over_nav2", ".2f"),
     "loss/Nav2's best": ("loss_over_nav2_best", ".3f"),
-    "s to a main step": ("seconds_to_main_step", ".0f"),
+    "s to within 26%": ("seconds_to_main_step", ".0f"),
+    "to 12%": ("seconds_to_next_level", ".0f"),
     "no lidar: loss/best single": ("no_lidar_loss_over_single", ".3f"),
     "gap closed": ("gap_closed", ".0%"),
     "harmed": ("harmed", ".0%"),
@@ -71,7 +72,9 @@ def _trials(arguments: Namespace, trial: Trial) -> list[Trial]:
     delays, glass = tuple(dict.fromkeys(arguments.delay or DELAYS)), arguments.glass
     case = replace(trial.case, delays=delays, glass=GLASS if glass is None else glass)
     trial = replace(trial, settings=settings, operators=trial.operators * len(delays), drives=1)
-    return [_on_map(replace(trial, case=case), path) for path in arguments.map]
+    # Each map gets other people, so that figures over several maps have honest errors.
+    seeds = enumerate(arguments.map, trial.seed)
+    return [_on_map(replace(trial, case=case, seed=seed), path) for seed, path in seeds]
 
 
 def _on_map(trial: Trial, path: str) -> Trial:

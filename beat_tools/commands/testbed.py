@@ -60,7 +60,6 @@ def robot(arguments: Namespace) -> None:
     settings = robot_settings(arguments.params) if arguments.params else Settings.of(limits)
     case, model = replace(CASES[name], limits=settings.limits), model_for(settings, arguments.model)
     operators = arguments.operators or (OPERATORS_ON_A_MAP if arguments.map else OPERATORS)
-    settings = settings.changed({"scan_topics": ["scan"]})  # the simulated robot has one lidar
     trial = Trial(case, model, settings, arguments.seed, operators, seconds=60 * arguments.minutes)
     if arguments.map:
         from beat_tools.commands.building import on_maps

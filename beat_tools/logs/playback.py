@@ -105,8 +105,8 @@ class Playback:
             scan = Scan(
                 message.ranges[None], *(getattr(message, name) for name in Scan._fields[1:])
             )
-            if path.see(t, scan, mounting, lidar):
-                self._overrides.sent(t, path.command)
+            path.see(t, scan, mounting, lidar)
+            self._overrides.sent(t, path.command)
             self._sink.watch(t, path.lookout)
 
     def tf(self, _t: float, message: Message, *, static: bool) -> None:

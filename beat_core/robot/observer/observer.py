@@ -10,6 +10,7 @@ from beat_core.robot.observer.motion import MotionMonitor
 from beat_core.robot.observer.overrides import Overrides
 from beat_core.robot.observer.step_builder import StepBuilder
 from beat_core.robot.tuning import TICK
+from beat_core.teleop.command_path import CommandPath
 from beat_core.teleop.guard.lookout import NO_SIGHT
 from beat_core.teleop.tuning import DEAD_ZONE
 
@@ -70,6 +71,11 @@ class Observer:
         if stick != self.stick:
             self.stick, self._moved_at = stick, t
         self.stick_at, self._in_control = t, in_control
+
+    def follow(self, t: float, path: CommandPath) -> None:
+        """Take in a command path's last command, and what its guard saw."""
+        self.overrides.sent(t, path.command)
+        self.sight = path.sight
 
     def hear_bumper(self, *, touching: bool) -> None:
         """Note a contact. It counts even while overridden, since it may have caused that."""

@@ -91,7 +91,8 @@ class Guard:
         self._carry(now)
         points, speed = self._points(now), np.abs(travel)
         # The robot does not change course at once, so its present curve must be clear as well.
-        present = self._turn * speed / np.maximum(np.abs(self._travel), tuning.CREEP)
+        # One that is only starting has no curve yet, so its turn is at most doubled.
+        present = self._turn * speed / np.maximum(np.abs(self._travel), speed / 2 + 1e-9)
         shares, seconds = self._safe_share(
             points, np.array([travel] * 2), np.array([turn, present])
         )
@@ -155,7 +156,7 @@ class Guard:
         return held, self._held_for >= tuning.INSIST_FOR
 
     def _points(self, now: float) -> Points:
-        fresh = [lidar.points for lidar in self.lidars if not self.is_silent(now, lidar)]
+        fresh = [each.points for each in self.lidars if 0 <= now - each.heard_at < tuning.KEPT_FOR]
         if len(fresh) == 1:
             return fresh[0]
         return np.concatenate([*fresh, np.full((len(self._turn), 1), NOWHERE, "c8")], axis=1)
@@ -165,7 +166,9 @@ class Guard:
         seconds, self._carried_at = now - self._carried_at, now
         if 0 < seconds <= tuning.SCAN_LASTS:
             half = np.exp(0.5j * seconds * self._turn)
-            shift = (seconds * self._travel * half).astype("c8")[:, None]
-            self._driven = self._driven + seconds * np.abs(self._travel)
+            # Wheels that push at something may slip, and what they push must stay in the way.
+            moved = seconds * self._travel * (self._held_for < tuning.INSIST_FOR)
+            shift = (moved * half).astype("c8")[:, None]
+            self._driven = self._driven + np.abs(moved)
             for lidar in self.lidars:
                 lidar.carry(shift, (half**-2).astype("c8")[:, None])

@@ -43,7 +43,7 @@ class Scan(NamedTuple):
     @property
     def is_sound(self) -> bool:
         """Whether it has beams, and says where they point."""
-        fans_out = 0 < abs(self.angle_increment) <= math.pi and abs(self.angle_min) < 1e3
+        fans_out = 1e-6 < abs(self.angle_increment) <= math.pi and abs(self.angle_min) < 1e3
         return fans_out and 0 < self.ranges.shape[1] <= MOST_BEAMS
 
 
@@ -61,15 +61,16 @@ class Lidar:
         self.points, self._unconfirmed = self._both  # the second still has the strays
         self.heard_at = -math.inf
         self.blind: Bools = np.zeros(robots, bool)
+        self._sighted_at = np.full(robots, -math.inf)  # when it was last not blind
         self._too_close_from: Floats = np.empty((robots, 0))  # metres driven by then
 
     def see(
         self, now: float, scan: Scan, mounting: Mounting, footprint: Footprint, driven: Floats
     ) -> None:
-        """Take in a scan. `driven` is the metres that each robot has ever covered."""
+        """Take in a scan. `driven` is the metres that each robot has ever driven freely."""
         self.heard_at = now
         if not scan.is_sound:
-            scan = Scan(np.zeros((len(self.blind), 1)), 0.0, 1.0)
+            scan = Scan(np.zeros((len(self.blind), 360)), 0.0, math.radians(1))
         ranges = scan.ranges
         beams, body = _beams(footprint, mounting, *scan[1:3], ranges.shape[1])
         # A driver that leaves the limits unset sends zeros for them.
@@ -78,9 +79,24 @@ class Lidar:
         valid = (ranges > body) & (ranges >= nearest) & (ranges <= farthest)
         self.blind = np.asarray(valid.sum(axis=1) <= tuning.BLIND_BELOW * ranges.shape[1])
         found = np.where(valid, ranges, np.float32(NOWHERE))
+        self._sighted_at[~self.blind] = now
+        # What was last seen stays if the lidar has just failed, or if it is now too close to see.
+        just_failed = self.blind & (now - self._sighted_at < tuning.KEPT_FOR)
+        close = max(body.max(), nearest) + tuning.KEPT_WITHIN
+        robot, beam, kept = self._on_beams(
+            scan, mounting, np.where(just_failed, NOWHERE / 2, close)
+        )
+        there = ranges[robot, beam]
+        intrudes = (
+            (there > nearest) & (there <= body[beam]) & (kept < body[beam] + tuning.KEPT_WITHIN)
+        )
+        too_near = (kept < nearest + tuning.STANDOFF) & (there != -np.inf)
+        lost = ~valid[robot, beam] & (just_failed[robot] | intrudes | too_near)
+        at_outline = body + np.float32(tuning.STANDOFF / 2)
+        np.minimum.at(found, (robot[lost], beam[lost]), np.maximum(kept, at_outline[beam])[lost])
         too_close = self._too_close(ranges == -np.inf, driven)
         if too_close is not None:
-            found = np.where(too_close, body + np.float32(tuning.STANDOFF / 2), found)
+            found = np.where(too_close, at_outline, found)
         points = np.complex64(mounting.origin) + found * beams
         self._both = np.array([points, points])
         self._both[0][self._strays(points, found)] = NOWHERE
@@ -90,6 +106,20 @@ class Lidar:
         """Move the obstacles as the robot has moved since. Both have shape (robots, 1)."""
         self._both -= shift
         self._both *= rotation
+
+    def _on_beams(
+        self, scan: Scan, mounting: Mounting, within: Floats
+    ) -> tuple[Ints, Ints, Ranges]:
+        """Return the robot, the beam and the range of each obstacle this near to the lidar."""
+        seen, (_, x_axis, y_axis) = self.points - np.complex64(mounting.origin), mounting
+        robot, point = np.divmod(np.flatnonzero(np.abs(seen) < within[:, None]), seen.shape[1])
+        seen, area = seen[robot, point], (x_axis.conjugate() * y_axis).imag
+        x, y = (seen.conj() * y_axis).imag / area, (x_axis.conjugate() * seen).imag / area
+        turned = (np.arctan2(y, x) - scan.angle_min) * math.copysign(1, scan.angle_increment)
+        step = abs(scan.angle_increment)
+        beam = (turned + step / 2) % math.tau / step
+        in_view = beam < scan.ranges.shape[1]
+        return robot[in_view], beam[in_view].astype(int), np.hypot(x, y)[in_view]
 
     def _too_close(self, marked: Bools, driven: Floats) -> Bools | None:
         """Return the beams that are too close to measure, save those that ride with the robot."""

@@ -22,7 +22,7 @@ NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class ScanLink:
-    """`send` is given each command that a scan brings about."""
+    """`send` is called after each scan, with any command that it brought about."""
 
     def __init__(
         self, node: BaseNode, path: CommandPath, send: Callable[[Six | None], None]

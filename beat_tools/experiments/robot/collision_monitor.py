@@ -3,7 +3,8 @@
 It follows `Polygon::getCollisionTime` and `processApproach` in Jazzy's nav2_collision_monitor, with
 the values in nav2_bringup's nav2_params.yaml. The command is stepped forward, and at the first step
 with enough points inside the footprint, the whole command is scaled by the time left. As there, the
-time that is reported is that of the step before.
+time that is reported is that of the step before. The footprint is the one that the local costmap
+publishes, which has the default `footprint_padding`.
 """
 
 import math
@@ -17,13 +18,18 @@ from beat_core.teleop.guard.guard import Verdict
 from beat_core.teleop.guard.lidar import NOWHERE, Mounting, Scan
 
 TIME_BEFORE_COLLISION, SIMULATION_TIME_STEP, MIN_POINTS = 1.2, 0.1, 6
+FOOTPRINT_PADDING = 0.01
 
 
 class CollisionMonitor:
     """A `Brake` that moves each scan on by odometry, as `base_shift_correction` does."""
 
     def __init__(self, footprint: Footprint, robots: int) -> None:
-        self._reach, self._corners = footprint.reach, np.array(footprint.corners, complex)
+        corners = np.array(footprint.corners, complex)
+        self._corners = corners + FOOTPRINT_PADDING * (
+            np.sign(corners.real) + 1j * np.sign(corners.imag)
+        )
+        self._reach = float(np.abs(self._corners).max(initial=footprint.reach + FOOTPRINT_PADDING))
         self._points: Points = np.full((robots, 1), NOWHERE, np.complex64)
         self._felt_at = 0.0
 

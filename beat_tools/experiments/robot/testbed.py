@@ -149,7 +149,8 @@ class Trial:
         if footprint and self.nav2:
             sensing = Sensing(CollisionMonitor(footprint, dice.lanes), late=False)
         elif footprint and self.lidar:
-            sensing = Sensing(Guard(footprint, self.settings, dice.lanes), self.settings.is_guarded)
+            one_lidar = self.settings.changed({"scan_topics": ["scan"]})
+            sensing = Sensing(Guard(footprint, one_lidar, dice.lanes), one_lidar.is_guarded)
         return Drives(World(case.limits, self.place, case.odometry, dice), operator, sensing)
 
     def every_level(self, levels: tuple[float, ...] = MAIN_LEVELS) -> EveryLevel:

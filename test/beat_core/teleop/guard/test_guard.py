@@ -62,6 +62,124 @@ def test_an_operator_who_insists_creeps_into_contact_and_that_is_no_collision():
     assert base.adapter.events == 0
 
 
+@pytest.mark.parametrize(("footprint", "nose"), [(DISC, 0.3), (BOX, 0.5)])
+@pytest.mark.parametrize("thin", [True, False])
+def test_what_the_robot_has_crept_into_holds_it_to_a_creep_even_inside_the_outline(
+    footprint, nose, thin
+):
+    walls = [*HALL, *post(nose + 0.115)] if thin else wall_at(nose + 0.1)
+    base, speeds = Base(guarded(footprint), walls, ends_at=0.15), []
+
+    for stick, seconds in (((1, 0), 12), ((0, 0), 1), ((1, 0), 4)):
+        for _ in range(20 * seconds):
+            base.drive(stick, 0.05)
+            speeds.append(base.adapter.command.v)
+
+    assert base.place.real == 0.15
+    assert max(speeds[20:]) == pytest.approx(0.08, abs=1e-3)
+    base.drive((-1, 0), 0.05)
+    assert base.adapter.command.v == -1.2
+
+
+def test_once_a_pushed_door_has_swung_away_the_full_speed_is_back():
+    base = Base(guarded(), wall_at(0.34), ends_at=0.08)
+    base.drive((1, 0), 5)
+    base.walls = HALL
+
+    base.drive((1, 0), 0.15)
+
+    assert base.adapter.command.v > 1.19
+
+
+def test_a_post_that_comes_nearer_than_the_lidar_can_measure_is_not_forgotten():
+    base = Base(guarded(), [*HALL, *post(2.05, 0.1)], range_min=0.5)
+
+    places = base.drive((1, 0), 3.5)
+
+    assert 0.3 < 2 - places[-1].real < 0.4
+
+
+@pytest.mark.parametrize("ranges", [None, [0.0] * 720, []])
+def test_a_lidar_that_fails_does_not_start_a_robot_that_it_held(ranges):
+    adapter, speeds = guarded(), []
+    adapter.scan(0, ranges_of(wall_at(0.33)), FIRST, STEP)
+    for t in np.arange(0, 6, 0.1):
+        if ranges is not None:
+            adapter.scan(t, ranges, FIRST, STEP)
+        adapter.joy(t, 1, 0)
+        speeds.append(adapter.command.v)
+
+    assert max(speeds[:19]) == 0
+    assert max(speeds[:49]) == pytest.approx(0.08)
+    assert speeds[-1] > 0
+
+
+def test_pushing_for_long_at_what_is_too_close_to_measure_never_makes_it_the_robots_own():
+    adapter, ranges = guarded(), ranges_of(HALL)
+    ranges[340:380] = -math.inf
+    for t in np.arange(0, 15, 0.1):
+        adapter.scan(t, ranges, FIRST, STEP)
+        adapter.joy(t, 1, 0)
+
+        assert adapter.command.v < 0.081
+
+
+def test_pushing_the_other_way_must_be_insisted_on_anew():
+    adapter, speeds = guarded(), []
+    for t in np.arange(0, 3, 0.1):
+        adapter.scan(t, [0.32] * 720, FIRST, STEP)
+        adapter.joy(t, 1 if t < 2.55 else -1, 0)
+        speeds.append(adapter.command.v)
+
+    assert speeds[25:] == pytest.approx([0.08, 0, 0, 0, 0])
+
+
+def test_a_base_that_is_too_fast_is_asked_for_less_by_as_much():
+    speeds = []
+    for measured in (0.0, 0.8):
+        adapter = guarded()
+        adapter.odom(0, 0, 0, 0, measured, 0)
+        adapter.scan(0, ranges_of(wall_at(1)), FIRST, STEP)
+        adapter.joy(0, 1, 0)
+        speeds.append(adapter.command.v)
+
+    assert speeds[1] == pytest.approx(speeds[0] - (0.8 - speeds[0]))
+
+
+def test_the_tighter_curve_that_slowing_brings_is_checked_too():
+    ahead, inside = wall_at(0.55), post(0.1 + 0.42j, 0.04)
+
+    one, both = (command_for(ranges_of([*ahead, *more]), (1, 0.3)).v for more in ([], inside))
+
+    assert command_for(ranges_of([*HALL, *inside]), (1, 0.3)).v == 1.2
+    assert both < one - 0.03
+
+
+def test_between_scans_the_obstacles_turn_with_the_robot():
+    adapter = guarded()
+    adapter.odom(0, 0, 0, 0, 0, math.pi)
+    adapter.scan(0, ranges_of([*HALL, *post(0.4j, 0.1)]), FIRST, STEP)
+    adapter.joy(0.5, 0, 1)
+    adapter.odom(0.5, 0, 0, 0, 0, 0)
+
+    adapter.joy(0.5, 1, 0)
+
+    assert adapter.command.v < 0.05
+
+
+def test_a_blind_box_turns_only_as_fast_as_its_corners_may_move():
+    assert command_for([], (0, 1), BOX).omega == pytest.approx(0.2 / BOX.reach)
+
+
+def test_a_footprint_in_the_settings_guards_like_one_that_is_passed():
+    adapter = guarded(None, robot_radius=0.3)
+    adapter.scan(0, ranges_of(wall_at(0.32)), FIRST, STEP)
+
+    adapter.joy(0, 1, 0)
+
+    assert adapter.command.v == 0
+
+
 def test_letting_go_ends_the_creep():
     base = Base(guarded(), wall_at(0.34))
     base.drive((1, 0), 2.2)

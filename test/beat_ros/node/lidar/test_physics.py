@@ -59,7 +59,7 @@ class Robot:
         self.model = mujoco.MjModel.from_xml_string(scene)
         self.data = mujoco.MjData(self.model)
         mujoco.mj_forward(self.model, self.data)
-        self.top_speed = self.hardest_touch = 0.0
+        self.top_speed = self.hardest_touch = self.pushed_on_at = 0.0
 
     @property
     def pose(self):
@@ -122,7 +122,16 @@ def drive(rig, robot, speed, until, steer=lambda *_pose: 0.0, **values):
 
 
 def into_the_wall(rig, robot, speed, **values):
-    return drive(rig, robot, speed, lambda: robot.hardest_touch, **values)
+    """Drive until the first touch, and push on for two seconds."""
+    touching = []
+
+    def done():
+        touching.extend([rig.commands[-1][0]] * bool(robot.hardest_touch))
+        return len(touching) == 40
+
+    drive(rig, robot, speed, done, **values)
+    robot.pushed_on_at = max(touching[10:])
+    return robot
 
 
 @pytest.mark.parametrize("degrees", [0, 40])
@@ -132,6 +141,7 @@ def test_full_stick_at_a_wall_ends_in_no_more_than_a_creep(rig, speed, degrees):
 
     assert robot.top_speed > 0.95 * speed
     assert robot.hardest_touch < CREEP
+    assert robot.pushed_on_at < CREEP
 
 
 @pytest.mark.parametrize("speed", [0.5, 1.2, 2.0])

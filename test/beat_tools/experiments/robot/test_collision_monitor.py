@@ -27,8 +27,8 @@ def test_five_points_are_too_few_and_far_ones_do_not_count():
     assert share(0.95, 1.0, points=5) == share(1.7, 1.0) == 1
 
 
-def test_points_inside_the_footprint_stop_it_even_from_moving_away():
-    assert (share(0.29, -1.0), share(0.31, -1.0)) == (0, 1)
+def test_points_inside_the_padded_footprint_stop_it_even_from_moving_away():
+    assert (share(0.305, -1.0), share(0.315, -1.0)) == (0, 1)
 
 
 def test_the_scan_is_moved_on_by_odometry():
