@@ -41,10 +41,12 @@ class Incidents:
         self.acted: bool | None = None
         self._slowings: list[_Slowing] = []
         self._blind_at: list[float] = []
+        self._has_seen = False
 
     def watch(self, t: float, lookout: Lookout) -> None:
         """Take in the guard's latest ruling."""
         ruling, self.acted = lookout.ruling, lookout.acts
+        self._has_seen |= any(lookout.asked) and not ruling.blind
         if ruling.blind:
             if not self._blind_at or t - self._blind_at[-1] > ONE_INCIDENT / 2:
                 self._blind_at.append(t)
@@ -67,6 +69,8 @@ class Incidents:
         """Say what the guard did or would have done, or return "" for a drive with no lidar."""
         if self.acted is None:
             return ""
+        if self._blind_at and not self._has_seen:
+            return "The lidar could never see, so nothing can be said of the guard."
         seconds = sum(each.end - each.start for each in self._slowings)
         stops = sum(each.stopped for each in self._slowings)
         does = "was acting, and slowed" if self.acted else "was not acting. It would have slowed"

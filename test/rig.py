@@ -151,9 +151,10 @@ class Rig:
         """Return a function that publishes ranges which go all the way round."""
         publisher = self.node.create_publisher(LaserScan, topic, qos_profile_sensor_data)
 
-        def publish(ranges, frame="base_link"):
+        def publish(ranges, frame="base_link", stamp=0):
             message = LaserScan(angle_min=-math.pi, angle_increment=math.tau / len(ranges))
             message.header.frame_id, message.range_min, message.range_max = frame, 0.05, 30.0
+            message.header.stamp.sec = stamp
             message.ranges = [float(value) for value in ranges]
             publisher.publish(message)
 

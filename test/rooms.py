@@ -7,7 +7,6 @@ import numpy as np
 from drives import starter
 
 from beat_core import Footprint, RobotAdapter
-from beat_core.settings.parameters import Settings
 
 DISC = Footprint.circle(0.3)
 CORNERS = [[0.5, 0.25], [-0.3, 0.25], [-0.3, -0.25], [0.5, -0.25]]
@@ -46,9 +45,7 @@ def ranges_of(walls, origin=0j, yaw=0.0, first=FIRST, step=STEP, beams=BEAMS):
 
 def guarded(footprint=DISC, **values):
     """Return an adapter that is held at level 1, so that only the guard can slow it."""
-    model = starter()
-    settings = Settings.of(model.limits).changed({"min_sensitivity": 1.0, **values})
-    return RobotAdapter(model, settings, footprint=footprint)
+    return RobotAdapter(starter(), {"min_sensitivity": 1.0, **values}, footprint=footprint)
 
 
 def command_for(ranges, stick=(1, 0), footprint=DISC, scans=2, first=FIRST, step=STEP, **scan):

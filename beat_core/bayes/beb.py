@@ -54,8 +54,8 @@ class OwnCounts:
         """Return the factor by which each set is worse than the types predict, shape (B, Z).
 
         A user who does worse than predicted under one set may well do so under all. So half of the
-        overall misfit, by ratio, is put down to the user, and only the rest to the set. Doing better
-        than predicted earns a set nothing, or a user who improves would be kept where they are.
+        overall misfit, by ratio, is put down to the user, and only the rest to the set. Doing
+        better than predicted earns a set nothing, or a user who improves would be kept there.
         """
         loss, due, weight = self._counts[1], np.maximum(self._counts[2], 0), self._prior_weight
         overall = np.maximum((loss.sum(axis=1) + weight) / (due.sum(axis=1) + weight), 1) ** 0.5

@@ -1,12 +1,12 @@
 """Adapts the level on one robot: observe, update the belief, choose, and return what happened."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from beat_core.arrays import Floats
+from beat_core.arrays import Floats, Ranges
 from beat_core.errors import BeatError, counted
 from beat_core.robot import counting, tuning
 from beat_core.robot.counting import Step
@@ -64,9 +64,14 @@ class RobotAdapter:
     """
 
     def __init__(
-        self, model: Model, settings: Settings | None = None, *, footprint: Footprint | None = None
+        self,
+        model: Model,
+        settings: Settings | Mapping[str, object] | None = None,
+        *,
+        footprint: Footprint | None = None,
     ) -> None:
-        settings = settings or Settings.of(model.limits)
+        if not isinstance(settings, Settings):
+            settings = Settings.of(model.limits).changed(settings or {})
         settings = settings.changed(footprint.parameters) if footprint else settings
         self.lookout = Lookout(settings.footprint, settings) if settings.footprint else None
         self._guarded: Six = ZERO  # the guard's last command
@@ -145,7 +150,7 @@ class RobotAdapter:
     def scan(
         self,
         t: float,
-        ranges: Sequence[float] | Floats,
+        ranges: Sequence[float] | Ranges,
         angle_min: float,
         angle_increment: float,
         range_min: float = 0.0,

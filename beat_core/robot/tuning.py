@@ -38,7 +38,7 @@ STYLE_MEMORY = 50.0
 # and an operator's own counts fade over the same time.
 MEMORY = 800.0
 # Signs a second, of each kind, that a robot may show with nothing hit. They bound what one proves.
-SPURIOUS_SIGNS = (0.01 / 60, 0.03 / 60, 0.15 / 60)
+SPURIOUS_SIGNS = (0.01 / 60, 0.03 / 60, 1 / 60)
 # Collisions added to each count of a model, so that a type which never had one still may.
 UNSEEN_COLLISIONS = 0.3
 # Steps' worth of all types' style that each type's own leans on, which smooths its rare states.

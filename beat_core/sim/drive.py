@@ -1,6 +1,5 @@
 """One loop that lets simulated operators drive under any rule for the level, and any guard."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -15,6 +14,7 @@ from beat_core.sim.people import Operator
 from beat_core.sim.world import World
 from beat_core.teleop.guard.guard import Verdict
 from beat_core.teleop.guard.lidar import Mounting, Scan
+from beat_core.teleop.guard.lookout import NO_SIGHT
 from beat_core.teleop.ramp import ramp
 from beat_core.teleop.tuning import DEAD_ZONE
 
@@ -128,7 +128,10 @@ class Drives:
         counts = np.zeros((len(start), 2 * len(rule.levels), counting.COLUMNS))
         for _ in range(round(seconds / TICK)):
             forward, steer = operator.act(world.view(), sensitivity)
-            allowed, clearance, free = self._move(forward * sensitivity, steer * sensitivity)
+            allowed, clearance, takes_over, overruns = self._move(
+                forward * sensitivity, steer * sensitivity
+            )
+            free = takes_over ^ True
             active += np.maximum(np.abs(forward), np.abs(steer)) > DEAD_ZONE
             collisions += world.collided
             if bumper:
@@ -141,6 +144,7 @@ class Drives:
                 measured=free,
                 allowed=allowed,
                 clearance=clearance,
+                overruns=overruns,
             )
             if step:
                 counting.add_step(counts, np.arange(len(start)), step, bumper=bumper)
@@ -156,24 +160,22 @@ class Drives:
             active * TICK, collisions, metres, switches, back_outs, counts, np.array(levels)
         )
 
-    def _move(self, forward: Floats, steer: Floats) -> tuple[LaneFloat, LaneFloat, LaneBool]:
-        """Send these shares of the limits.
-
-        Returns:
-            The share let through, the clearance, and whether the operator sets the pace.
-        """
+    def _move(
+        self, forward: Floats, steer: Floats
+    ) -> tuple[LaneFloat, LaneFloat, LaneBool, LaneBool]:
+        """Send these shares of the limits, and return the fields of a `Sight` for each lane."""
         world, self._now = self.world, self._now + TICK
         speed, turn = forward * world.limits.max_speed, steer * world.limits.max_turn_rate
         if not self._sensing:
             world.step(speed, turn)
-            return 1.0, math.inf, True
+            return NO_SIGHT
         brake, acts, late, beams = self._sensing
         brake.feel(self._now, world.measured[0].astype(complex), world.measured[1])
         if scan := world.scan(beams, late=late):
             brake.see(self._now, scan, Mounting())
         if not acts:
             world.step(speed, turn)
-            return 1.0, brake.clearance(), True
+            return 1.0, brake.clearance(), False, False
         verdict = brake.judge(self._now, speed.astype(complex), turn)
         world.step(speed * verdict.travel, turn * verdict.turn)
-        return verdict.travel, brake.clearance(), ~(verdict.creeps | verdict.blind)
+        return verdict.travel, brake.clearance(), verdict.creeps | verdict.blind, verdict.overruns

@@ -13,7 +13,7 @@ from beat_core.settings.footprint import Footprint
 from beat_core.settings.limits import Limits
 from beat_core.sim.chance import Delay, Dice
 from beat_core.sim.places import rays, sites
-from beat_core.sim.places.floor import Floor
+from beat_core.sim.places.floor import Floor, Plan
 from beat_core.sim.places.routes import DESTINATIONS, Routes, Way
 from beat_core.teleop.guard.lidar import Scan
 from beat_core.teleop.guard.sweep import outline
@@ -54,15 +54,13 @@ class Place(NamedTuple):
     footprint: Footprint
 
     @classmethod
-    def of(
-        cls, plan: str | tuple[Bools, float], footprint: Footprint, glass: float, seed: int
-    ) -> Place:
-        """Draw a floor of the site with this name, or take a map's open cells and their size."""
+    def of(cls, plan: str | Plan, footprint: Footprint, glass: float, seed: int) -> Place:
+        """Draw a floor of the site with this name, or take a map's."""
         rng = np.random.default_rng([seed, 7])
         half_width = float(np.abs(outline(footprint, 1.0).imag).max())
         if isinstance(plan, str):
-            plan = sites.draw(sites.SITES[plan], 2 * half_width, rng), sites.CELL
-        floor = Floor(*plan, glass, rng)
+            plan = Plan(sites.draw(sites.SITES[plan], 2 * half_width, rng), sites.CELL)
+        floor = Floor(plan, glass, rng)
         return cls(floor, Routes(floor, half_width, rng), footprint)
 
 

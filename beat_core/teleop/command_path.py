@@ -118,8 +118,8 @@ class CommandPath:
         self._acceleration: float = settings["max_acceleration"]
         self._cap: float = settings["max_sensitivity"]
         footprint, lookout = settings.footprint, self.lookout
-        if lookout and lookout.footprint == footprint and not settings.differs(old, "scan_topics"):
-            lookout.configure(settings)
+        if lookout and footprint and not settings.differs(old, "scan_topics"):
+            lookout.configure(footprint, settings)
         else:
             self.lookout = Lookout(footprint, settings) if footprint else None
         changed = [name for name in SCALES + TURBO_SCALES if settings.differs(old, name)]

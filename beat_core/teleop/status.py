@@ -19,13 +19,10 @@ def status(path: CommandPath, level: float, blindness: str) -> str:
         return "Stopped: centre the stick to drive on."
     if path.frozen:
         return "Easing to a stop: the input has not changed for a long time. Move the stick."
-    if lookout and lookout.acts and blindness and not lookout.ruling.held:
-        return f"Limited to {tuning.BLIND_SPEED:g} m/s: {blindness}."
-    if (
-        lookout
-        and min(lookout.ruling.travel, lookout.ruling.turn) < NOTICED
-        and (lookout.acts or not blindness)
-    ):
+    if lookout and blindness and not (lookout.acts and lookout.ruling.held):
+        effect = f"Limited to {tuning.BLIND_SPEED:g} m/s" if lookout.acts else "Not guarded"
+        return f"{effect}: {blindness}."
+    if lookout and min(lookout.ruling.travel, lookout.ruling.turn) < NOTICED:
         return _obstacle(lookout)
     return "Ready." if level == 1 else f"Ready, at {level:.0%} of full speed."
 

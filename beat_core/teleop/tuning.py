@@ -49,6 +49,9 @@ STANDOFF = 0.04
 MARGIN = 0.05
 # ...but only to this many m/s, so that a narrow doorway can always be passed.
 GRAZING_SPEED = 0.2
+# Seconds from an obstacle at which it is too late to brake. A robot that is faster than
+# GRAZING_SPEED there, and then stands, has hit it.
+TOO_LATE = 0.2
 # Seconds of pushing at an obstacle after which the operator must mean it...
 INSIST_FOR = 2.0
 # ...and may go on at this many m/s, which docks a robot or opens a door, and dents nothing.

@@ -159,10 +159,7 @@ class RobotLink:
         self._update_level()
         if self._path.sensitivity != self._published:
             self._publish_sensitivity()
-        blindness = ""
-        if self._scans:
-            self._scans.tick()
-            blindness = self._scans.blindness(now)
+        blindness = self._scans.tick(now) if self._scans else ""
         self._outputs.tell_operator(status(self._path, self._learning.level, blindness))
         if self._shown is not self.settings:
             self._shown = self.settings
@@ -226,6 +223,7 @@ class RobotLink:
             "operator": self.settings["operator"],
         }
         problems, early = self._wiring.problems(now, self._node_time(), blindness)
+        problems += self._scans.lateness() if self._scans else []
         unsaved = self._store.problem(self.settings["data_dir"])
         problems += filter(None, [self.files.problem(), unsaved])
         self._outputs.status(belief, values, problems, early)

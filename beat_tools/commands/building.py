@@ -65,7 +65,8 @@ def on_maps(arguments: Namespace, trial: Trial) -> None:
 
 
 def _trials(arguments: Namespace, trial: Trial) -> list[Trial]:
-    settings = trial.settings
+    # A site that is only trying the guard out has it off, and wants to know what it would do.
+    settings = trial.settings.changed({"guard": True, "mode": "adapt"})
     if not settings.footprint:
         warn(f"neither robot_radius nor footprint is set, so assuming {DISC}")
         settings = settings.changed(DISC.parameters)

@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from beat_core.errors import BeatError
+from beat_core.errors import BeatError, counted
 from beat_core.robot import model as models
 from beat_core.robot.array_files import replacing
 from beat_core.robot.model import Model
@@ -58,6 +58,7 @@ def replay(arguments: Namespace) -> None:
     warn(*found.warnings)
     incidents, guard = found.incidents.listed(found.events), found.incidents.summary()
     events = [(t, f"{what}; {said}" if said else what) for t, what, said in incidents]
+    changed = counted(adapter.changes, "change")
     changes = [(c.t, f"{c.previous:g} -> {c.current:g}: {c.reason}") for c in found.changes]
     by_level = zip(model.levels, adapter.odds, strict=True)
     result = {
@@ -72,7 +73,7 @@ def replay(arguments: Namespace) -> None:
     }
     lines = [
         *(f"{t:8.1f} s  {what}" for t, what in sorted(events + changes)),
-        f"{found.duration:.1f} s, {adapter.events} stalls or hits, {adapter.changes} changes.",
+        f"{found.duration:.1f} s, {adapter.events} stalls or hits, {changed}.",
         *filter(None, [guard]),
     ]
     if level is None:

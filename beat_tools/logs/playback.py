@@ -140,7 +140,7 @@ class Playback:
             self._obeyed = (self._obeyed + 1) * (self._scale_is_known and sent < asked_for / 2)
             if self._obeyed == OBEYED_FOR and self._source.settings.is_guarded:
                 self._settings = self._source.settings
-                lookout.configure(self._settings)
+                lookout.configure(lookout.footprint, self._settings)
             if lookout.acts:
                 ratios.clear()
                 return

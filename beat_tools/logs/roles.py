@@ -87,8 +87,8 @@ def choose_scans(
     for name, candidates in zip(names, found, strict=True):
         if len(candidates) != 1:
             lack = (
-                f"{source.path} has {'several' if candidates else 'no'} LaserScan topics called "
-                f"{name}; it has: {_names(typed) or 'none'}"
+                f"{source.path} has no single LaserScan topic called {name}; it has: "
+                f"{_names(typed) or 'none'}"
             )
             if named or candidates:
                 raise BeatError(f"{lack}; choose with --scan-topic or scan_topics")

@@ -128,7 +128,7 @@ class Observer:
                 doubt = doubts.BUMPER_STUCK
         elif self._overridden_for == tuning.OVERRIDDEN_FOR:
             doubt = doubts.OVERRIDDEN
-        allowed, clearance, _ = self.sight
+        allowed, clearance, _, overruns = self.sight
         live = now - self._moved_at < tuning.FROZEN_AFTER or not (push or steer)
         return self._builder.tick(
             push,
@@ -140,6 +140,7 @@ class Observer:
             doubt=doubt,
             allowed=allowed,
             clearance=clearance,
+            overruns=overruns and measured,
         )
 
     def _along_line(self, forward: float, strafe: float) -> tuple[float, float]:

@@ -44,6 +44,7 @@ class StallDetector:
         self._behind: LaneInt = 0
         self._still: LaneInt = 0
         self._stood: LaneBool = False
+        self._overrun_ends: LaneInt = 0  # in ticks from now
         self._reversals = Reversals()
         self._calm = True  # no lane has anything in hand
 
@@ -101,6 +102,23 @@ class StallDetector:
         busy = self._pending + self._quiet + self._against + self._in_vain + self._stalled
         self._calm = not anywhere(busy + self._behind + self._still + self._sagged > 0)
         return sign
+
+    def has_crashed(self, speed: LaneFloat, overruns: LaneBool) -> LaneBool:
+        """Say whether the robot has stopped dead just after the guard failed to stop it.
+
+        That is no ordinary stall, since the guard has cut the command. Call it after each `tick`.
+        """
+        if not anywhere(overruns | (self._overrun_ends > 0)):
+            return False
+        crashed = (self._overrun_ends > 0) & (magnitude(speed) < tuning.STANDING)
+        self._overrun_ends = where(
+            overruns, tuning.SAGGED_FOR, where(crashed, 0, self._overrun_ends - 1)
+        )
+        crashed = crashed & (self._pending + self._quiet == 0)
+        self.age = where(crashed, 0, self.age)
+        self._quiet = where(crashed, tuning.QUIET_AFTER, self._quiet)
+        self._calm = False
+        return crashed
 
     def _follow_direction(
         self, command: LaneFloat, follows: LaneBool, against: LaneBool

@@ -92,6 +92,7 @@ class StepBuilder:
         doubt: LaneInt = doubts.NO_DOUBT,
         allowed: LaneFloat = 1.0,
         clearance: LaneFloat = math.inf,
+        overruns: LaneBool = False,
     ) -> Step | None:
         """Return the step that this tick completes, if any.
 
@@ -105,9 +106,11 @@ class StepBuilder:
             doubt: What else may hide a collision now, as a cause from `doubts`.
             allowed: The share of the push that the guard let through.
             clearance: Metres from the footprint to the nearest obstacle, if a lidar sees.
+            overruns: Whether the guard finds the robot too fast to stop short of something.
         """
         stalls, command = self.stalls, push * sensitivity * allowed
         sign = stalls.tick(command, speed / self._max_speed, measured, allowed > tuning.STALLED)
+        sign = where(stalls.has_crashed(speed / self._max_speed, overruns), counting.STALL, sign)
         driving = (magnitude(push) > DEAD_ZONE) | (magnitude(steer) > DEAD_ZONE)
         if anywhere(sign + stalls.doubt > 0):
             doubt = where(doubt > doubts.NO_DOUBT, doubt, self._note(sign, live))

@@ -1,6 +1,7 @@
 """A floor plan, held as the distance from every place to the nearest wall."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -11,21 +12,37 @@ BORDER = 3  # cells of wall around the plan, which no robot and no beam gets thr
 PANE = 1.0  # metres; walls are glass or opaque in squares of this size
 
 
+class Plan(NamedTuple):
+    """A floor as it is drawn.
+
+    Attributes:
+        free: Which cells are open floor, shape (rows, columns), with y rising along the rows.
+        cell: The side of a cell, in metres.
+        corner: Where the first cell's outer corner is, in the coordinates of the user's map.
+    """
+
+    free: Bools
+    cell: float
+    corner: complex = 0j
+
+
 class Floor:
     """Places are in metres from the centre of the first cell.
 
     Args:
-        free: Which cells are open floor, shape (rows, columns), with y rising along the rows.
-        cell: The side of a cell, in metres.
+        plan: What it is made from.
         glass: The share of the walls that are solid, but unseen by a lidar.
         rng: Decides which those are.
 
     Attributes:
-        free: The same, with a border of wall.
+        free: The plan's open cells, with a border of wall.
+        origin: What to add to a place, to get it in the coordinates of the user's map.
         clear: The cells that a lidar's beam passes through.
     """
 
-    def __init__(self, free: Bools, cell: float, glass: float, rng: np.random.Generator) -> None:
+    def __init__(self, plan: Plan, glass: float, rng: np.random.Generator) -> None:
+        free, cell, corner = plan
+        self.origin = corner - (BORDER - 0.5) * cell * (1 + 1j)
         rows, columns = (np.arange(side) * cell // PANE for side in free.shape)
         panes = rng.random((int(rows[-1]) + 1, int(columns[-1]) + 1)) < glass
         self.cell = cell

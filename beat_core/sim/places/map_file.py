@@ -11,6 +11,7 @@ from beat_core.errors import BeatError, suggestion
 from beat_core.settings.declaration import Parameter, Value
 from beat_core.settings.paths import at_home
 from beat_core.settings.yaml_files import read_yaml
+from beat_core.sim.places.floor import Plan
 
 MOST_PIXELS = 64_000_000
 MOST_AREA = 40_000  # square metres around the open floor
@@ -24,15 +25,18 @@ FIELDS = (
     Parameter("free_thresh", 0.25, "A pixel that is no darker than this is open floor.", 0, 1),
     Parameter("mode", MODES[0], "Raw pixels are an occupancy from 0 to 100.", choices=MODES),
     Parameter("negate", False, "Whether white is wall."),
+    Parameter(
+        "origin", (0.0, 0.0), "Where the image's lower left corner is, in metres.", -1e9, 1e9
+    ),
 )
 
 
-def read_map(path: str | Path) -> tuple[Bools, float]:
-    """Return the open cells, with y rising along the rows, and their side in metres.
+def read_map(path: str | Path) -> Plan:
+    """Return a map's floor.
 
     Unknown cells count as walls, and those around the open floor are cut away.
     """
-    _, cell, threshold, mode, negated = _fields(path)
+    _, cell, threshold, mode, negated, origin = _fields(path)
     grey, opaque = _pixels(image_of(path))
     shades = np.arange(256)
     occupancy = shades / 100 if mode == "raw" else (shades if negated else 255 - shades) / 255
@@ -50,7 +54,8 @@ def read_map(path: str | Path) -> tuple[Bools, float]:
     block = math.ceil(FINEST / cell)
     free = np.pad(free, [(0, -side % block) for side in free.shape])
     joined = free.reshape(len(free) // block, block, -1, block).all(axis=(1, 3))
-    return np.asarray(joined), cell * block
+    corner = complex(*origin[:2]) + cell * complex(columns[0], rows[0])
+    return Plan(np.asarray(joined), cell * block, corner)
 
 
 def image_of(path: str | Path) -> Path:
@@ -60,6 +65,8 @@ def image_of(path: str | Path) -> Path:
 
 def _fields(path: str | Path) -> list[Value]:
     """Return the value of each of FIELDS."""
+    if Path(path).suffix.lower() in Image.registered_extensions():
+        raise BeatError(f"{path} is an image: give the map's YAML file, which names it")
     given = {name.strip().lower(): value for name, value in read_yaml(path).items()}
     flag = given.get("negate", False)
     given["negate"] = {"0": False, "1": True}.get(str(flag), flag)

@@ -11,8 +11,6 @@ from beat_core.sim.places.floor import Floor
 
 F = TypeVar("F", bound=Callable[..., object])
 
-FEW = 4  # robots, for which plain Python is done sooner than numba has started
-
 
 def cast(floor: Floor, origins: Points, beams: Points, farthest: float) -> Ranges:
     """Return the range along each beam to what a lidar sees; infinity beyond the farthest.
@@ -30,8 +28,8 @@ def cast(floor: Floor, origins: Points, beams: Points, farthest: float) -> Range
 
 
 def for_robots(robots: int, loop: F) -> F:
-    """Return a loop over robots, compiled by numba unless they are few."""
-    return loop if robots <= FEW else _compiled(loop)  # type: ignore[return-value]
+    """Return a loop over robots, compiled by numba unless there is only one."""
+    return loop if robots == 1 else _compiled(loop)  # type: ignore[return-value]
 
 
 @cache

@@ -25,6 +25,7 @@ class Verdict(NamedTuple):
         creeps: Whether it goes on all the same, because the operator insists.
         blind: Whether a lidar cannot see.
         seconds: Until the command as it was asked would touch something; infinity if far off.
+        overruns: Whether the robot is about to hit something, too fast for any brake.
     """
 
     travel: Floats
@@ -33,6 +34,7 @@ class Verdict(NamedTuple):
     creeps: Bools
     blind: Bools
     seconds: Floats
+    overruns: Bools
 
 
 class Guard:
@@ -42,18 +44,18 @@ class Guard:
     """
 
     def __init__(self, footprint: Footprint, settings: Settings, robots: int = 1) -> None:
-        self.footprint = footprint
         self.lidars = [Lidar(robots) for _ in settings["scan_topics"]]
-        self._swing = footprint.reach * bool(footprint.corners)  # a circle's turn moves no outline
         self._travel: Points = np.zeros(robots, complex)  # the robot's own motion
         self._turn, self._driven, self._held_for = np.zeros((3, robots))
         self._insisted: Points = np.zeros(robots, complex)  # the command that is being held
-        self._clearance: Floats | None = None
         self._measured_at = self._carried_at = self._judged_at = -math.inf
-        self.configure(settings)
+        self.configure(footprint, settings)
 
-    def configure(self, settings: Settings) -> None:
-        """Take up the settings that describe the robot's brakes and its speed."""
+    def configure(self, footprint: Footprint, settings: Settings) -> None:
+        """Take up the robot's outline, brakes and speed. The obstacles stay as they are."""
+        self.footprint = footprint
+        self._swing = footprint.reach * bool(footprint.corners)  # a circle's turn moves no outline
+        self._clearance: Floats | None = None
         self._braking: float = settings["braking"]
         self._reaction: float = settings["reaction_time"]
         self._possible = [10 * limit + 1 for limit in settings.limits.pair]  # turbo can be 5 times
@@ -116,9 +118,12 @@ class Guard:
             share = np.minimum(np.maximum(share, least), most)
             if self._swing:
                 turn_share = np.minimum(np.maximum(turn_share, least), most)
+        onwards = (self._travel * travel.conj()).real / asked
+        free = np.minimum(seconds[1], NOWHERE) * speed
+        overruns = (onwards > tuning.GRAZING_SPEED) & (free < onwards * tuning.TOO_LATE)
         if not 0 <= now - self._measured_at <= tuning.SCAN_LASTS:
             self._travel, self._turn = travel * share, turn * turn_share
-        return Verdict(share, turn_share, held, creeps, blind, seconds[0])
+        return Verdict(share, turn_share, held, creeps, blind, seconds[0], overruns)
 
     def _safe_share(
         self, points: Points, travel: Points, turn: Floats, robots: object = slice(None)
@@ -136,9 +141,9 @@ class Guard:
         touching, grazing = (
             np.sqrt((braking * reaction) ** 2 + 2 * braking * free) - braking * reaction
         )
+        # A base lags behind its command, so any excess speed is taken off the command as well.
+        touching, grazing = (np.minimum(cap, 2 * cap - onwards) for cap in (touching, grazing))
         safe = np.minimum(touching, np.maximum(grazing, tuning.GRAZING_SPEED))
-        # A base lags behind its command, so one that is too fast is asked for less by as much.
-        safe = np.minimum(safe, 2 * safe - onwards)
         return np.minimum(np.maximum(safe / speed, 0), 1), seconds[0]
 
     def _insists(

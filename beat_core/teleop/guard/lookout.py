@@ -20,6 +20,7 @@ class Ruling(NamedTuple):
     creeps: bool = False
     blind: bool = False
     seconds: float = math.inf
+    overruns: bool = False
 
 
 class Sight(NamedTuple):
@@ -29,11 +30,13 @@ class Sight(NamedTuple):
         allowed: The share of the operator's push that the guard let through.
         clearance: Metres from the footprint to the nearest obstacle; infinity if unknown.
         takes_over: Whether the guard sets the pace, so that the motion is no evidence.
+        overruns: Whether the robot is about to hit something, though the guard has cut the command.
     """
 
     allowed: float = 1.0
     clearance: float = math.inf
     takes_over: bool = False
+    overruns: bool = False
 
 
 NO_SIGHT = Sight()
@@ -53,9 +56,9 @@ class Lookout(Guard):
         self.asked: Six = [0.0] * 6
         self.ruling = Ruling()
 
-    def configure(self, settings: Settings) -> None:
-        """Take up new settings for the same footprint and lidars."""
-        super().configure(settings)
+    def configure(self, footprint: Footprint, settings: Settings) -> None:
+        """Take up new settings for the same lidars."""
+        super().configure(footprint, settings)
         self.acts = settings.is_guarded
 
     def limit(self, now: float, command: Six) -> Six:
@@ -82,4 +85,4 @@ class Lookout(Guard):
         clearance = math.inf if ruling.blind else self.clearance().item()
         if not self.acts:
             return Sight(clearance=clearance)
-        return Sight(ruling.travel, clearance, ruling.creeps or ruling.blind)
+        return Sight(ruling.travel, clearance, ruling.creeps or ruling.blind, ruling.overruns)

@@ -21,7 +21,7 @@ class Display:
     def __init__(self, node: BaseNode) -> None:
         self._publisher = node.quiet_publisher(MarkerArray, "~/guard", LATCHED)
 
-    def show(self, lookout: Lookout | None, frame: str) -> None:
+    def show(self, lookout: Lookout | None, frame: str, *, blind: bool) -> None:
         """Draw the last ruling, in the robot's own frame."""
         if not self._publisher.get_subscription_count():
             return
@@ -29,7 +29,7 @@ class Display:
         if lookout:
             ruling, shapes = lookout.ruling, _shapes(lookout)
             colour = SLOWED if min(ruling.travel, ruling.turn) < 1 else CLEAR
-            colour = HELD if ruling.held else BLIND if ruling.blind else colour
+            colour = HELD if ruling.held else BLIND if blind else colour
             markers += [_line(name, points, colour, frame) for name, points in shapes.items()]
         self._publisher.publish(MarkerArray(markers=markers))
 

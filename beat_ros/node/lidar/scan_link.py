@@ -32,6 +32,7 @@ class ScanLink:
         self._settings = Settings()
         self._subscriptions: dict[tuple[int, str], Any] = {}
         self._frames: dict[int, str] = {}  # that each lidar's last scan named
+        self._stamps: dict[int, tuple[float, float]] = {}  # of the last scan, and when it came
         self._unmounted: set[int] = set()
 
     def configure(self, settings: Settings) -> None:
@@ -41,6 +42,7 @@ class ScanLink:
         for key in self._subscriptions.keys() - wanted:
             self._node.destroy_subscription(self._subscriptions.pop(key))
             self._frames.pop(key[0], None)
+            self._stamps.pop(key[0], None)
             self._unmounted.discard(key[0])
         for n, topic in wanted - self._subscriptions.keys():
             hear = partial(self._on_scan, n)
@@ -49,13 +51,31 @@ class ScanLink:
             )
         self._follow_frames()
 
-    def tick(self) -> None:
-        """Call about ten times a second."""
+    def tick(self, now: float) -> str:
+        """Call ten times a second. Say why a lidar cannot see and what to do, or return ""."""
         self._follow_frames()
-        self._display.show(self._path.lookout, self._settings["base_frame"])
+        blindness = self._blindness(now)
+        self._display.show(self._path.lookout, self._settings["base_frame"], blind=bool(blindness))
+        return blindness
 
-    def blindness(self, now: float) -> str:
-        """Say why a lidar cannot see and what to do, or return ""."""
+    def lateness(self) -> list[str]:
+        """Warn of scans that come later than `reaction_time` allows, if their stamps are true."""
+        allowed, now = (
+            self._settings["reaction_time"],
+            self._node.get_clock().now().nanoseconds / 1e9,
+        )
+        found = []
+        for (n, _), subscription in self._subscriptions.items():
+            stamp, heard_at = self._stamps.get(n, (0, 0))
+            if stamp and now - stamp - (time.monotonic() - heard_at) > allowed:
+                found.append(
+                    f"scans on {subscription.topic_name} are stamped over reaction_time before "
+                    "they come, so the guard may brake too late: find the delay, or add it to "
+                    "reaction_time; if a clock is wrong, set it"
+                )
+        return found
+
+    def _blindness(self, now: float) -> str:
         if not (lookout := self._path.lookout):
             return ""
         for n, lidar in enumerate(lookout.lidars):
@@ -79,6 +99,8 @@ class ScanLink:
         self._tf.listen(static=posed < len(self._subscriptions), moving=any(loose))
 
     def _on_scan(self, n: int, message: LaserScan) -> None:
+        now, stamp = time.monotonic(), message.header.stamp
+        self._stamps[n] = (stamp.sec + stamp.nanosec / 1e9, now)
         frame = self._frames[n] = message.header.frame_id
         mounting = self._tf.frames.mounting(self._settings, n, frame)
         if mounting is None:
@@ -89,4 +111,4 @@ class ScanLink:
         scan = Scan(
             ranges, message.angle_min, message.angle_increment, message.range_min, message.range_max
         )
-        self._send(self._path.see(time.monotonic(), scan, mounting, n))
+        self._send(self._path.see(now, scan, mounting, n))

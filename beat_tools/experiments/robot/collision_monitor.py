@@ -52,7 +52,7 @@ class CollisionMonitor:
         find = for_robots(len(travel), _collision_times)
         find(self._points, self._reach, self._corners, travel, turn, seconds)
         share = np.minimum(seconds / TIME_BEFORE_COLLISION, 1)
-        return Verdict(share, share, share == 0, no, no, seconds)
+        return Verdict(share, share, share == 0, no, no, seconds, no)
 
     def clearance(self) -> float:
         """Tell the adapter nothing."""

@@ -22,14 +22,16 @@ def draw(file: IO[bytes], maps: Sequence[tuple[Trial, Sequence[Run], Sequence[Ro
     for panels, (trial, runs, n, row) in zip(grid, lines, strict=True):
         floor, delays = trial.place.floor, len(trial.case.delays)
         extent = (np.array([0, floor.free.shape[1], 0, floor.free.shape[0]]) - 0.5) * floor.cell
-        _, glass = floor.faces()
+        extent += np.repeat([floor.origin.real, floor.origin.imag], 2)
+        glass = floor.faces()[1] + floor.origin
         panels[0].set_ylabel(f"{row.name}, {row.delay:g} s of delay (m)", parse_math=False)
         for axes, method, run in zip(panels, METHODS, runs, strict=False):
             axes.imshow(floor.free, "gray", vmin=-1, vmax=1, origin="lower", extent=extent.tolist())
             axes.plot(glass.real, glass.imag, ".", color="deepskyblue", markersize=1)
-            tracks = run.tracks[:, n::delays][:, :TRACKS]
+            tracks = run.tracks[:, n::delays][:, :TRACKS] + floor.origin
             axes.plot(tracks.real, tracks.imag, color="tab:green", linewidth=0.4, alpha=0.5)
             hits = np.array([place for lane, place in run.hits if lane % delays == n], complex)
+            hits += floor.origin
             axes.plot(hits.real, hits.imag, ".", color="tab:red", markersize=5, alpha=0.6)
             found = figures(row.outcomes[method])
             hit_rate, speed = found["collisions_per_km"], found["metres_per_second"]

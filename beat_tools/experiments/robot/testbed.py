@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from beat_core.arrays import Bools, Floats
+from beat_core.arrays import Floats
 from beat_core.bayes.estimates import Estimate
 from beat_core.robot import tuning
 from beat_core.robot.decision import Decision
@@ -23,6 +23,7 @@ from beat_core.sim.chance import Dice
 from beat_core.sim.drive import Drives, EveryLevel, Rule, Sensing, Totals
 from beat_core.sim.operators import GlancingOperator, SlalomOperator
 from beat_core.sim.people import Operator, People
+from beat_core.sim.places.floor import Plan
 from beat_core.sim.world import DISC, GLASS, GOOD, POOR, SLIPPING, Odometry, Place, World
 from beat_core.teleop.guard.guard import Guard
 from beat_tools.experiments.robot.collision_monitor import CollisionMonitor
@@ -33,8 +34,6 @@ NO_GAP = 0.002  # a gap below this share of the loss is not worth a percentage
 ONE_STEP = 1.27  # the ratio between neighbouring main levels, and a little
 METHODS = ("adapter", *RIVALS)
 NO_DELAY = (0.0,)
-
-Plan = str | tuple[Bools, float]  # the name of a site, or a map's open cells and their size
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Case:
     """
 
     limits: Limits = Limits(1.2, 1.9)  # noqa: RUF009 - frozen
-    site: Plan = "ordinary"
+    site: str | Plan = "ordinary"
     odometry: Odometry = GOOD
     skill: tuple[float, float] = (0.0, 1.0)
     before: str | None = None

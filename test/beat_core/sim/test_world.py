@@ -7,10 +7,11 @@ from rooms import BOX, DISC, loop, ranges_of
 
 from beat_core import BeatError
 from beat_core.sim.chance import Delay, Dice
+from beat_core.sim.places.floor import Plan
 from beat_core.sim.single import typical_operator
 from beat_core.sim.world import GOOD, Place, World
 
-ROOM = np.ones((80, 120), bool), 0.05  # 6 m by 4 m
+ROOM = Plan(np.ones((80, 120), bool), 0.05)  # 6 m by 4 m
 CORNER = 0.125 + 0.125j  # of that room, inside the floor's border
 MIDDLE = CORNER + 3 + 2j
 
@@ -26,7 +27,7 @@ def world_in(plan=ROOM, footprint=DISC, glass=0.0, lanes=1, at=MIDDLE):
 def split_room(door_cells):
     free = ROOM[0].copy()
     free[door_cells:, 90:92] = False
-    return free, 0.05
+    return Plan(free, 0.05)
 
 
 @pytest.mark.parametrize("lanes", [1, 8])
@@ -87,7 +88,7 @@ def test_a_floor_too_small_for_the_robot_is_refused():
     with pytest.raises(
         BeatError, match=r"under 3 m² of connected floor for a robot that is 0\.6 m"
     ):
-        Place.of((ROOM[0], 0.005), DISC, 0, 0)
+        Place.of(Plan(ROOM.free, 0.005), DISC, 0, 0)
 
 
 def test_progress_is_along_the_route_and_a_slow_link_wastes_it():

@@ -89,6 +89,18 @@ def test_the_footprint_can_be_set_changed_and_cleared_while_driving():
     assert speeds[2] == 2
 
 
+def test_a_new_footprint_does_not_let_go_of_a_robot_that_is_held():
+    bench = driving(wall_at(0.33))
+
+    bench.set(robot_radius=0.31)
+
+    assert bench.send([0, 0.5]) == ZERO
+
+
+def test_a_blind_lidar_is_named_even_where_the_guard_only_reports():
+    assert told(driving(guard=False), "it is covered") == "Not guarded: it is covered."
+
+
 def test_the_status_says_why_the_robot_is_slow_or_stopped_and_what_to_do():
     bench = driving(fixed_sensitivity=0.8)
     said = [told(Bench()), told(bench), told(bench, "the lidar is off")]

@@ -115,7 +115,7 @@ def test_scans_with_no_footprint_and_a_footprint_with_no_scans_each_draw_a_warni
     bare = write(tmp_path / "b", messages_of(scripted(crash, 11)))
     assert incidents(beat, bare, "--params", params) == plain
     assert "read as a drive with no lidar" in beat.err
-    assert "no LaserScan topics called x" in beat.refuses(
+    assert "no single LaserScan topic called x" in beat.refuses(
         "replay", bare, "--params", params, "--scan-topic", "x"
     )
 

@@ -34,7 +34,7 @@ def write(folder, image=None, name="m.pgm", more="free_thresh: 0.196", resolutio
     ],
 )
 def test_each_way_of_saving_a_map_gives_the_same_floor(tmp_path, image, name, more):
-    free, cell = read_map(write(tmp_path, image, name, more))
+    free, cell, _ = read_map(write(tmp_path, image, name, more))
 
     assert (free.tolist(), cell) == (OPEN, 0.05)
 
@@ -43,7 +43,7 @@ def test_a_fine_map_is_made_coarser_and_keeps_its_thinnest_wall(tmp_path):
     shades = np.full((8, 12), 254, np.uint8)
     shades[:, 5] = 0
 
-    free, cell = read_map(write(tmp_path, Image.fromarray(shades), resolution=0.01))
+    free, cell, _ = read_map(write(tmp_path, Image.fromarray(shades), resolution=0.01))
 
     assert (free.tolist(), cell) == ([[True, False, True]] * 2, 0.04)
 
@@ -69,3 +69,12 @@ def test_a_bad_map_is_refused_with_its_cause(tmp_path, text, cause):
 
     with pytest.raises(BeatError, match=cause):
         read_map(tmp_path / "m.yaml")
+
+
+def test_the_floor_keeps_its_place_in_the_maps_coordinates(tmp_path):
+    assert read_map(write(tmp_path, more="origin: [-10, 4, 0]")).corner == -9.95 + 4j
+
+
+def test_the_image_in_place_of_its_yaml_is_named_as_such(tmp_path):
+    with pytest.raises(BeatError, match="give the map's YAML file"):
+        read_map(write(tmp_path).with_suffix(".pgm"))

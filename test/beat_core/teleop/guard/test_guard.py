@@ -147,11 +147,11 @@ def test_a_base_that_is_too_fast_is_asked_for_less_by_as_much():
 
 
 def test_the_tighter_curve_that_slowing_brings_is_checked_too():
-    ahead, inside = wall_at(0.55), post(0.1 + 0.42j, 0.04)
+    ahead, inside = wall_at(0.55), post(0.2 + 0.4j, 0.04)
 
-    one, both = (command_for(ranges_of([*ahead, *more]), (1, 0.3)).v for more in ([], inside))
+    one, both = (command_for(ranges_of([*ahead, *more]), (1, 0.5)).v for more in ([], inside))
 
-    assert command_for(ranges_of([*HALL, *inside]), (1, 0.3)).v == 1.2
+    assert command_for(ranges_of([*HALL, *inside]), (1, 0.5)).v == 1.2
     assert both < one - 0.03
 
 
@@ -292,6 +292,18 @@ def test_stopping_for_walls_and_backing_away_is_neither_a_collision_nor_a_doubt(
     guarded_seconds = base.adapter.counts[9:, counting.SECONDS].sum()
     assert (base.adapter.events, base.adapter.observer.problems) == (0, [])
     assert guarded_seconds > 30
+
+
+def test_a_crash_that_weak_brakes_cause_under_the_guard_is_one_collision():
+    adapter, x, v = guarded(), 0.0, 1.2
+    for t in np.arange(0, 8, 0.05):
+        adapter.odom(t, x, 0, 0, v, 0)
+        adapter.scan(t, ranges_of(wall_at(4), complex(x)), FIRST, STEP)
+        adapter.joy(t, 1 if t < 5 else -0.6, 0.01 * math.sin(t))
+        v += np.clip(adapter.command.v - v, -0.3 / 20, 0.3 / 20)
+        x, v = (x + v / 20, v) if x + v / 20 < 3.695 else (3.695, 0.0)
+
+    assert adapter.events == 1
 
 
 def test_a_wall_that_the_lidar_misses_is_still_a_collision():

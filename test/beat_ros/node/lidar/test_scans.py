@@ -1,6 +1,7 @@
 """A real `beat_node` with scans, TF, `~/status` and `~/guard`."""
 
 import math
+import time
 
 import pytest
 from geometry_msgs.msg import TransformStamped
@@ -52,6 +53,13 @@ def test_each_scan_acts_on_a_still_stick_and_the_operator_is_told(rig):
     assert any("Stopped for an obstacle ahead" in sentence.data for sentence in said)
     reaches(rig, [0.2, 0, 0, 0, 0, 0])
     says(rig, "no LaserScan is coming")
+
+
+def test_scans_that_are_stamped_long_before_they_come_draw_a_warning(rig):
+    scan = rig.scanner()
+    rig.start(GUARDED)
+
+    says(rig, "the guard may brake too late", lambda: scan(CLEAR, stamp=int(time.time()) - 3))
 
 
 def test_a_covered_lidar_is_named(rig):
