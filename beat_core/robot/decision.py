@@ -44,6 +44,7 @@ class Decision(Learner):
         self._lowest = model.level_below(settings.bounded(0))
         self._highest = int(np.searchsorted(self.levels, self.cap))
         self._steps: list[counting.Step] = []  # that have come since the last choice
+        self._collided = np.zeros(lanes)  # in those steps
         self._driven: LaneFloat = 0.0  # seconds in all
         self._seen: LaneFloat = 0.0  # seconds that were seen to be safe, since the last doubt
         self.resume(self.prior)
@@ -83,7 +84,9 @@ class Decision(Learner):
         """Be the default selector: take the least loss, with BEB's bonus for the faster levels."""
         rise = np.arange(len(self.levels)) - self.current[:, None]
         hopeful = self._own_loss() * (1 - self._own.bonus(self.bonus) * (rise > 0))
-        return np.asarray((hopeful * (1 + tuning.MARGIN * (rise != 0))).argmin(axis=-1))
+        # Just after a collision, a slower level need not win by the margin.
+        needs_margin = (rise > 0) | ((rise < 0) & (self._collided == 0)[..., None])
+        return np.asarray((hopeful * (1 + tuning.MARGIN * needs_margin)).argmin(axis=-1))
 
     def _own_loss(self) -> Floats:
         return self._expected_loss() * self._own.misfit()
@@ -106,7 +109,8 @@ class Decision(Learner):
             belief + (self.prior - belief) * (seconds / tuning.MEMORY) + 1e-300
         )
         self._style = (self._style + log_style) * (1 - seconds / tuning.STYLE_MEMORY)
-        spent = sum(step.seconds + self._cost * step.collisions for step in steps)
+        self._collided = np.asarray(sum(step.collisions for step in steps))
+        spent = seconds[..., 0] + self._cost * self._collided
         progress, level = sum(step.progress for step in steps), steps[-1].row % len(self.levels)
         due = progress / 10 * self._expected_loss()[np.arange(len(belief)), level]
         self._own.add(level, seconds, spent, due)

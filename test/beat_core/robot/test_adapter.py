@@ -215,7 +215,7 @@ def test_a_slow_robot_starts_at_the_top_and_faster_ones_lower():
 
 
 def test_the_period_is_the_seconds_between_choices():
-    adapter = RobotAdapter(starter(), Settings({"selector": "thompson", "period": 13}))
+    adapter = RobotAdapter(starter(), Settings({"selector": "beat", "period": 13}))
 
     changes = happenings(adapter, scripted(cruising, 300), Change)
 
