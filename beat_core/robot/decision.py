@@ -24,7 +24,7 @@ class Decision(Learner):
     From `Learner` it has `belief`, and `current`, which is the index of each lane's level.
     """
 
-    bonus = tuning.BONUS
+    bonus, types_weigh = tuning.BONUS, tuning.TYPES_WEIGH
 
     def __init__(self, model: Model, settings: Settings, lanes: int = 1) -> None:
         self.model, self.levels, self.states = model, model.levels, model.states
@@ -40,7 +40,7 @@ class Decision(Learner):
         super().__init__(self.prior, selector, lanes, settings["period"])
         trust = tuning.STYLE_WEIGHT
         self._likelihood = StepLikelihood(model.counts, style=trust, visits=trust)
-        self._own = OwnCounts(lanes, len(self.levels), tuning.TYPES_WEIGH, tuning.MEMORY)
+        self._own = OwnCounts(lanes, len(self.levels), self.types_weigh, tuning.MEMORY)
         self._lowest = model.level_below(settings.bounded(0))
         self._highest = int(np.searchsorted(self.levels, self.cap))
         self._steps: list[counting.Step] = []  # that have come since the last choice
@@ -70,10 +70,11 @@ class Decision(Learner):
             self._steps = []
 
     def resume(self, belief: Floats, index: LaneInt | None = None) -> None:
-        """Go on from a belief, at the level with this index, or else at the best for the belief."""
+        """Go on from a belief, at the level with this index, or else at its median type's best."""
         self.log_belief = np.broadcast_to(log(belief), self.log_belief.shape).copy()
         self._style = np.zeros_like(self.log_belief)
-        self.move_to(self._expected_loss().argmin(axis=-1) if index is None else index)
+        suited_by = self.losses.argmin(axis=1)[:, None] <= np.arange(len(self.levels))
+        self.move_to((belief @ suited_by < 0.5).sum(axis=-1) if index is None else index)
 
     def move_to(self, index: LaneInt) -> None:
         """Go to the level with this index, and stay for at least the dwell time."""
@@ -83,13 +84,11 @@ class Decision(Learner):
     def choose(self, _learner: Learner) -> Ints:
         """Be the default selector: take the least loss, with BEB's bonus for the faster levels."""
         rise = np.arange(len(self.levels)) - self.current[:, None]
-        hopeful = self._own_loss() * (1 - self._own.bonus(self.bonus) * (rise > 0))
+        loss = self._expected_loss() * self._own.misfit()
+        hopeful = loss * (1 - self._own.bonus(self.bonus) * (rise > 0))
         # Just after a collision, a slower level need not win by the margin.
         needs_margin = (rise > 0) | ((rise < 0) & (self._collided == 0)[..., None])
         return np.asarray((hopeful * (1 + tuning.MARGIN * needs_margin)).argmin(axis=-1))
-
-    def _own_loss(self) -> Floats:
-        return self._expected_loss() * self._own.misfit()
 
     def _expected_loss(self) -> Floats:
         """Average over the belief by ratio, or a few hopeless types would outvote all others."""
@@ -105,9 +104,7 @@ class Decision(Learner):
         log_collisions, log_style = self._likelihood.of(*steps)
         seconds = np.asarray(sum(step.seconds for step in steps))[..., None]
         belief, old_style = self.belief, bounded(self._style)
-        self.log_belief = np.log(
-            belief + (self.prior - belief) * (seconds / tuning.MEMORY) + 1e-300
-        )
+        self.log_belief = np.log(belief + (self.prior - belief) * seconds / tuning.MEMORY + 1e-300)
         self._style = (self._style + log_style) * (1 - seconds / tuning.STYLE_MEMORY)
         self._collided = np.asarray(sum(step.collisions for step in steps))
         spent = seconds[..., 0] + self._cost * self._collided
@@ -126,7 +123,6 @@ class Decision(Learner):
         if (wish != before).any():
             highest = before + tuning.MOST_RISE * (self._seen >= tuning.RISE_AFTER)
             allowed = np.clip(wish, self._lowest, np.minimum(highest, self._highest))
-            self.current = np.where(
-                self._driven - self._changed_at >= tuning.DWELL, allowed, before
-            )
+            has_dwelt = self._driven - self._changed_at >= tuning.DWELL
+            self.current = np.where(has_dwelt, allowed, before)
             self._changed_at = where(self.current != before, self._driven, self._changed_at)

@@ -30,8 +30,7 @@ class NoBonus(Decision):
 class NoBeb(NoBonus):
     """The adapter with neither own counts nor bonus, which goes by the types alone."""
 
-    def _own_loss(self) -> Floats:
-        return self._expected_loss()
+    types_weigh = 1e12  # seconds, beside which an operator's own are nothing
 
 
 class PublishedBeat:

@@ -54,7 +54,6 @@ class ByState(Decision):
     """The adapter, choosing by V[type, level, state] in place of each level's pooled loss."""
 
     def __init__(self, model: Model, settings: Settings, lanes: int) -> None:
-        self._values: Floats | None = None
         super().__init__(model, settings, lanes)
         values = np.log(state_values(model, settings["collision_cost"], guarded=self.guarded))
         # An unknown clearance takes the mean of those away from the walls.
@@ -70,6 +69,4 @@ class ByState(Decision):
         super().update(step)
 
     def _expected_loss(self) -> Floats:
-        if self._values is None:  # the start has no state
-            return super()._expected_loss()
         return np.asarray(np.exp(np.einsum("bk,bkz->bz", self.belief, self._values[self._last])))
