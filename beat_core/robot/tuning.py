@@ -49,11 +49,12 @@ SHARED_STYLE = 15.0
 # The least pace that a loss is worked out from. Without it, one stuck driver outweighs all others.
 STUCK_PACE = 0.05
 # Seconds of an operator's own driving at a level that weigh as much as the types' prediction.
-TYPES_WEIGH = 40.0
+TYPES_WEIGH = 15.0
 # BEB's bonus for a faster level that this operator has not lately tried, as a share of the loss.
-BONUS = 0.025
+# It must exceed MARGIN, or a good driver whom the types underrate is never tried any faster.
+BONUS = 0.12
 # The share of the loss by which another level must win, so that the level does not dither.
-MARGIN = 0.06
+MARGIN = 0.07
 # Seconds of driving between changes, in which the operator gets used to the last one.
 DWELL = 5.0
 # Seconds of driving that must be seen, since the last doubt or collision, before any rise.

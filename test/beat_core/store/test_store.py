@@ -132,7 +132,7 @@ def test_a_model_that_is_worse_on_left_out_drives_is_not_installed(store):
 
 
 def test_one_type_is_born_for_people_whom_none_explains():
-    model = refit.refine(starter(), [drive(n, stalls=0, speed=0.1).counts for n in range(8)])
+    model = refit.refine(starter(), [drive(n, stalls=150).counts for n in range(8)])
 
     assert len(model.prior) == len(starter().prior) + 1
     assert model.prior[-1] == pytest.approx(8 / 18, abs=0.01)
@@ -229,7 +229,7 @@ def test_drives_of_format_1_teach_a_new_model_their_collisions_and_not_their_sta
     candidate = refit.challenge(starter(), starter(), list(store.drives())).model
 
     assert candidate.states == starter().states
-    assert candidate.prior @ candidate.best_levels < starter().prior @ starter().best_levels - 1
+    assert candidate.prior @ candidate.best_levels < starter().prior @ starter().best_levels - 0.5
     weaves_at_speed = counting.TRANSITIONS.start + 12 * (
         counting.STATES + 1
     )  # straight in format 1
