@@ -60,6 +60,9 @@ class Brake(Protocol):
     def clearance(self) -> LaneFloat:
         """Return the metres to the nearest obstacle."""
 
+    def overruns(self) -> LaneBool:
+        """Say whether the robot is about to hit something, too fast for any brake."""
+
 
 class Sensing(NamedTuple):
     """A lidar, and what is done with it.
@@ -178,4 +181,4 @@ class Drives:
             return 1.0, brake.clearance(), False, False
         verdict = brake.judge(self._now, speed.astype(complex), turn)
         world.step(speed * verdict.travel, turn * verdict.turn)
-        return verdict.travel, brake.clearance(), verdict.creeps | verdict.blind, verdict.overruns
+        return verdict.travel, brake.clearance(), verdict.creeps | verdict.blind, brake.overruns()

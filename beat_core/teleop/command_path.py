@@ -118,6 +118,9 @@ class CommandPath:
         self._acceleration: float = settings["max_acceleration"]
         self._cap: float = settings["max_sensitivity"]
         footprint, lookout = settings.footprint, self.lookout
+        # What the guard is braking for may lie inside a new outline, or be unseen by a new lidar.
+        reshaped = settings.differs(old, "footprint", "robot_radius", "scan_topics")
+        loses_sight = reshaped and lookout and lookout.acts and lookout.ruling.travel < 1
         if lookout and footprint and not settings.differs(old, "scan_topics"):
             lookout.configure(footprint, settings)
         else:
@@ -127,7 +130,11 @@ class CommandPath:
         flipped = any(settings[name] and settings[name] * old[name] <= 0 for name in changed)
         if settings.differs(old, *AXES, *BUTTONS):
             self.interlock.remap()
-        elif flipped or settings.differs(old, "publish_stamped_twist", "publish_cmd_vel"):
+        elif (
+            flipped
+            or loses_sight
+            or settings.differs(old, "publish_stamped_twist", "publish_cmd_vel")
+        ):
             self.interlock.trip()
         else:
             return None

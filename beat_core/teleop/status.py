@@ -19,8 +19,10 @@ def status(path: CommandPath, level: float, blindness: str) -> str:
         return "Stopped: centre the stick to drive on."
     if path.frozen:
         return "Easing to a stop: the input has not changed for a long time. Move the stick."
-    if lookout and blindness and not (lookout.acts and lookout.ruling.held):
+    if lookout and blindness:
         effect = f"Limited to {tuning.BLIND_SPEED:g} m/s" if lookout.acts else "Not guarded"
+        if lookout.acts and lookout.ruling.held:
+            effect = "Stopped for the last obstacle that was seen"
         return f"{effect}: {blindness}."
     if lookout and min(lookout.ruling.travel, lookout.ruling.turn) < NOTICED:
         return _obstacle(lookout)

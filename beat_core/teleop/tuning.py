@@ -50,7 +50,7 @@ MARGIN = 0.05
 # ...but only to this many m/s, so that a narrow doorway can always be passed.
 GRAZING_SPEED = 0.2
 # Seconds from an obstacle at which it is too late to brake. A robot that is faster than
-# GRAZING_SPEED there, and then stands, has hit it.
+# GRAZING_SPEED there, and then stands at it, has hit it.
 TOO_LATE = 0.2
 # Seconds of pushing at an obstacle after which the operator must mean it...
 INSIST_FOR = 2.0
@@ -66,10 +66,12 @@ BLIND_BELOW = 0.03
 SAME_SURFACE = 0.2
 # A scan with more lone returns than this shows a fence or a thicket, so they all count at once.
 MOST_STRAYS = 32
-# A return from inside the outline is not the robot's own body if an obstacle was this many metres
-# from the outline there. The robot is pushing at it, and the outline is a little generous.
+# An obstacle that was within this many metres of the outline, or of the least range that the lidar
+# can measure, may be past it in the next scan, and is then kept...
 KEPT_WITHIN = 0.15
+# ...even if the robot has turned by this many radians in between.
+CONTACT_SLIDES = 0.3
 # Seconds for which all obstacles are kept when a lidar fails, so that its failing starts nothing.
 KEPT_FOR = 5.0
-# Metres of free driving after which a beam that is still too close to measure must be on the robot.
+# Metres of driving after which a beam that is still too close to measure must be on the robot.
 OWN_BODY_AFTER = 0.5

@@ -103,17 +103,15 @@ class StallDetector:
         self._calm = not anywhere(busy + self._behind + self._still + self._sagged > 0)
         return sign
 
-    def has_crashed(self, speed: LaneFloat, overruns: LaneBool) -> LaneBool:
-        """Say whether the robot has stopped dead just after the guard failed to stop it.
+    def has_crashed(self, speed: LaneFloat, overruns: LaneBool, touches: LaneBool) -> LaneBool:
+        """Say whether the robot stands against something, just after the guard failed to stop it.
 
         That is no ordinary stall, since the guard has cut the command. Call it after each `tick`.
         """
         if not anywhere(overruns | (self._overrun_ends > 0)):
             return False
-        crashed = (self._overrun_ends > 0) & (magnitude(speed) < tuning.STANDING)
-        self._overrun_ends = where(
-            overruns, tuning.SAGGED_FOR, where(crashed, 0, self._overrun_ends - 1)
-        )
+        crashed = (self._overrun_ends > 0) & (magnitude(speed) < tuning.STANDING) & touches
+        self._overrun_ends = where(overruns, tuning.STEP, where(crashed, 0, self._overrun_ends - 1))
         crashed = crashed & (self._pending + self._quiet == 0)
         self.age = where(crashed, 0, self.age)
         self._quiet = where(crashed, tuning.QUIET_AFTER, self._quiet)

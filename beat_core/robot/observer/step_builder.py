@@ -12,7 +12,7 @@ from beat_core.robot.observer.safe_time import SafeTime
 from beat_core.robot.observer.signs import StallDetector
 from beat_core.robot.tuning import TICK
 from beat_core.settings.limits import Limits
-from beat_core.teleop.tuning import DEAD_ZONE
+from beat_core.teleop.tuning import DEAD_ZONE, STANDOFF
 
 LONG_AGO = -1_000_000  # ticks
 
@@ -110,7 +110,8 @@ class StepBuilder:
         """
         stalls, command = self.stalls, push * sensitivity * allowed
         sign = stalls.tick(command, speed / self._max_speed, measured, allowed > tuning.STALLED)
-        sign = where(stalls.has_crashed(speed / self._max_speed, overruns), counting.STALL, sign)
+        crashed = stalls.has_crashed(speed / self._max_speed, overruns, clearance < STANDOFF * 0.6)
+        sign = where(crashed, counting.STALL, sign)
         driving = (magnitude(push) > DEAD_ZONE) | (magnitude(steer) > DEAD_ZONE)
         if anywhere(sign + stalls.doubt > 0):
             doubt = where(doubt > doubts.NO_DOUBT, doubt, self._note(sign, live))

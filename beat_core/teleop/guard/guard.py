@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beat_core.arrays import Bools, Floats, LaneFloat, Points
+from beat_core.arrays import Bools, Floats, LaneBool, LaneFloat, Points
 from beat_core.settings.footprint import Footprint
 from beat_core.settings.parameters import Settings
 from beat_core.teleop import tuning
@@ -25,7 +25,6 @@ class Verdict(NamedTuple):
         creeps: Whether it goes on all the same, because the operator insists.
         blind: Whether a lidar cannot see.
         seconds: Until the command as it was asked would touch something; infinity if far off.
-        overruns: Whether the robot is about to hit something, too fast for any brake.
     """
 
     travel: Floats
@@ -34,7 +33,6 @@ class Verdict(NamedTuple):
     creeps: Bools
     blind: Bools
     seconds: Floats
-    overruns: Bools
 
 
 class Guard:
@@ -77,6 +75,20 @@ class Guard:
             self._clearance = gap(self.footprint, self._points(self._carried_at)).min(axis=1)
         return self._clearance
 
+    def overruns(self) -> LaneBool:
+        """Say whether each robot is about to hit something, too fast for any brake."""
+        speed = np.abs(self._travel)
+        within = speed * tuning.TOO_LATE
+        close: Bools = (speed > tuning.GRAZING_SPEED) & (self.clearance() < 2 * within)
+        if close.any():
+            points = self._points(self._carried_at)[close]
+            travel, turn = self._travel[None, close], self._turn[None, close]
+            seconds = seconds_to_touch(
+                self.footprint, points, travel, turn, within[close], MARGINS[:1]
+            )
+            close[close] = seconds[0, 0] < tuning.TOO_LATE
+        return close
+
     def is_silent(self, now: float, lidar: Lidar) -> bool:
         """Say whether a lidar's last scan is too old to trust."""
         return not 0 <= now - lidar.heard_at <= tuning.SCAN_LASTS
@@ -118,12 +130,9 @@ class Guard:
             share = np.minimum(np.maximum(share, least), most)
             if self._swing:
                 turn_share = np.minimum(np.maximum(turn_share, least), most)
-        onwards = (self._travel * travel.conj()).real / asked
-        free = np.minimum(seconds[1], NOWHERE) * speed
-        overruns = (onwards > tuning.GRAZING_SPEED) & (free < onwards * tuning.TOO_LATE)
         if not 0 <= now - self._measured_at <= tuning.SCAN_LASTS:
             self._travel, self._turn = travel * share, turn * turn_share
-        return Verdict(share, turn_share, held, creeps, blind, seconds[0], overruns)
+        return Verdict(share, turn_share, held, creeps, blind, seconds[0])
 
     def _safe_share(
         self, points: Points, travel: Points, turn: Floats, robots: object = slice(None)
@@ -174,6 +183,7 @@ class Guard:
             # Wheels that push at something may slip, and what they push must stay in the way.
             moved = seconds * self._travel * (self._held_for < tuning.INSIST_FOR)
             shift = (moved * half).astype("c8")[:, None]
-            self._driven = self._driven + np.abs(moved)
+            measured = now - self._measured_at <= tuning.SCAN_LASTS
+            self._driven = self._driven + np.abs(seconds * self._travel if measured else moved)
             for lidar in self.lidars:
                 lidar.carry(shift, (half**-2).astype("c8")[:, None])

@@ -12,6 +12,7 @@ import numpy as np
 from beat_core.arrays import Bools, Floats, Ints, Points, Ranges
 from beat_core.settings.footprint import Footprint
 from beat_core.teleop import tuning
+from beat_core.teleop.guard.contacts import Contacts
 from beat_core.teleop.guard.sweep import last_crossing
 
 NOWHERE = 1e4  # metres; a beam that found no obstacle is put this far away
@@ -62,12 +63,12 @@ class Lidar:
         self.heard_at = -math.inf
         self.blind: Bools = np.zeros(robots, bool)
         self._sighted_at = np.full(robots, -math.inf)  # when it was last not blind
-        self._too_close_from: Floats = np.empty((robots, 0))  # metres driven by then
+        self._contacts = Contacts(robots, tuning.CONTACT_SLIDES, tuning.OWN_BODY_AFTER)
 
     def see(
         self, now: float, scan: Scan, mounting: Mounting, footprint: Footprint, driven: Floats
     ) -> None:
-        """Take in a scan. `driven` is the metres that each robot has ever driven freely."""
+        """Take in a scan. `driven` is the metres that each robot has ever driven."""
         self.heard_at = now
         if not scan.is_sound:
             scan = Scan(np.zeros((len(self.blind), 360)), 0.0, math.radians(1))
@@ -80,23 +81,20 @@ class Lidar:
         self.blind = np.asarray(valid.sum(axis=1) <= tuning.BLIND_BELOW * ranges.shape[1])
         found = np.where(valid, ranges, np.float32(NOWHERE))
         self._sighted_at[~self.blind] = now
-        # What was last seen stays if the lidar has just failed, or if it is now too close to see.
+        contacts, at_outline = self._contacts, body + np.float32(tuning.STANDOFF / 2)
+        touching = contacts.find(ranges, scan.angle_increment, valid, body, nearest, driven)
+        # What was last seen stays if the lidar has just failed, or is now too near it to see it.
         just_failed = self.blind & (now - self._sighted_at < tuning.KEPT_FOR)
-        close = max(body.max(), nearest) + tuning.KEPT_WITHIN
-        robot, beam, kept = self._on_beams(
-            scan, mounting, np.where(just_failed, NOWHERE / 2, close)
-        )
-        there = ranges[robot, beam]
-        intrudes = (
-            (there > nearest) & (there <= body[beam]) & (kept < body[beam] + tuning.KEPT_WITHIN)
-        )
-        too_near = (kept < nearest + tuning.STANDOFF) & (there != -np.inf)
-        lost = ~valid[robot, beam] & (just_failed[robot] | intrudes | too_near)
-        at_outline = body + np.float32(tuning.STANDOFF / 2)
-        np.minimum.at(found, (robot[lost], beam[lost]), np.maximum(kept, at_outline[beam])[lost])
-        too_close = self._too_close(ranges == -np.inf, driven)
-        if too_close is not None:
-            found = np.where(too_close, at_outline, found)
+        too_near = (nearest + tuning.KEPT_WITHIN) * (nearest > body - tuning.STANDOFF)
+        within = np.where(just_failed, NOWHERE / 2, too_near.max())
+        if within.any():
+            robot, beam, kept = self._on_beams(scan, mounting, within)
+            hidden = (kept < too_near[beam]) & ~contacts.own[robot, beam]
+            lost = ~valid[robot, beam] & (just_failed[robot] | hidden)
+            kept = np.maximum(kept, at_outline[beam])
+            np.minimum.at(found, (robot[lost], beam[lost]), kept[lost])
+        found = np.where(touching, at_outline, found)
+        contacts.remember(ranges, found < body + tuning.KEPT_WITHIN, found < NOWHERE)
         points = np.complex64(mounting.origin) + found * beams
         self._both = np.array([points, points])
         self._both[0][self._strays(points, found)] = NOWHERE
@@ -120,17 +118,6 @@ class Lidar:
         beam = (turned + step / 2) % math.tau / step
         in_view = beam < scan.ranges.shape[1]
         return robot[in_view], beam[in_view].astype(int), np.hypot(x, y)[in_view]
-
-    def _too_close(self, marked: Bools, driven: Floats) -> Bools | None:
-        """Return the beams that are too close to measure, save those that ride with the robot."""
-        if not marked.any():
-            self._too_close_from = self._too_close_from[:, :0]
-            return None
-        if self._too_close_from.shape != marked.shape:
-            self._too_close_from = np.full(marked.shape, np.inf)
-        began = np.minimum(self._too_close_from, driven[:, None])
-        self._too_close_from = np.where(marked, began, np.inf)
-        return np.asarray(marked & (driven[:, None] - began < tuning.OWN_BODY_AFTER))
 
     def _strays(self, points: Points, ranges: Floats) -> tuple[Ints, Ints]:
         """Return the robot and the beam of each return that no neighbour or last scan bears out."""

@@ -20,7 +20,6 @@ class Ruling(NamedTuple):
     creeps: bool = False
     blind: bool = False
     seconds: float = math.inf
-    overruns: bool = False
 
 
 class Sight(NamedTuple):
@@ -85,4 +84,6 @@ class Lookout(Guard):
         clearance = math.inf if ruling.blind else self.clearance().item()
         if not self.acts:
             return Sight(clearance=clearance)
-        return Sight(ruling.travel, clearance, ruling.creeps or ruling.blind, ruling.overruns)
+        return Sight(
+            ruling.travel, clearance, ruling.creeps or ruling.blind, bool(np.any(self.overruns()))
+        )

@@ -52,11 +52,15 @@ class CollisionMonitor:
         find = for_robots(len(travel), _collision_times)
         find(self._points, self._reach, self._corners, travel, turn, seconds)
         share = np.minimum(seconds / TIME_BEFORE_COLLISION, 1)
-        return Verdict(share, share, share == 0, no, no, seconds, no)
+        return Verdict(share, share, share == 0, no, no, seconds)
 
     def clearance(self) -> float:
         """Tell the adapter nothing."""
         return math.inf
+
+    def overruns(self) -> bool:
+        """Tell the adapter nothing."""
+        return False
 
 
 def _collision_times(

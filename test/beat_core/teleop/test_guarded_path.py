@@ -78,10 +78,11 @@ def test_a_robot_that_is_held_can_turn_away_at_once_under_an_acceleration_limit(
     assert turns[-1] == pytest.approx(0.3)
 
 
-def test_the_footprint_can_be_set_changed_and_cleared_while_driving():
+def test_the_footprint_can_be_set_changed_and_cleared_while_the_node_runs():
     bench, speeds = centred(), []
     for radius in (0.3, 0.49, 0):
         bench.set(robot_radius=radius)
+        bench.send([0, 0])
         see(bench, wall_at(0.5))
         speeds.append(bench.send([0, 1])[0])
 
@@ -92,9 +93,12 @@ def test_the_footprint_can_be_set_changed_and_cleared_while_driving():
 def test_a_new_footprint_does_not_let_go_of_a_robot_that_is_held():
     bench = driving(wall_at(0.33))
 
-    bench.set(robot_radius=0.31)
+    bench.set(robot_radius=0.35)
 
     assert bench.send([0, 0.5]) == ZERO
+    assert not bench.path.interlock.armed
+    see(bench, wall_at(0.33))
+    assert [bench.send([0, forward]) for forward in (0, 0.5)] == [ZERO, ZERO]
 
 
 def test_a_blind_lidar_is_named_even_where_the_guard_only_reports():

@@ -81,6 +81,71 @@ def test_what_the_robot_has_crept_into_holds_it_to_a_creep_even_inside_the_outli
     assert base.adapter.command.v == -1.2
 
 
+def pressed_on_a_post(**base):
+    base = Base(guarded(), [*HALL, *post(0.415)], ends_at=0.15, **base)
+    base.drive((1, 0), 6)
+    return base
+
+
+def fastest(base, stick, seconds):
+    return max((base.drive(stick, 0.05), base.adapter.command.v)[1] for _ in range(20 * seconds))
+
+
+def test_steering_while_pressed_on_a_post_does_not_lose_it():
+    assert fastest(pressed_on_a_post(), (1, 0.05), 4) < 0.081
+
+
+@pytest.mark.parametrize("range_min", [0.2, 0.26, 0.29])
+def test_a_post_inside_the_outline_is_kept_when_it_passes_below_the_least_range(range_min):
+    assert fastest(pressed_on_a_post(range_min=range_min), (1, 0), 2) < 0.081
+
+
+@pytest.mark.parametrize("seconds", [0.1, 6])
+def test_bad_scans_do_not_erase_a_post_inside_the_outline(seconds):
+    base = pressed_on_a_post()
+    base.range_min = 50
+    base.drive((1, 0), seconds)
+    base.range_min = 0
+
+    assert fastest(base, (1, 0), 1) < 0.081
+
+
+def test_a_door_that_passed_through_a_masts_shadow_leaves_no_phantom():
+    adapter = guarded()
+    for t in np.arange(0, 4, 0.1):
+        ranges = ranges_of(wall_at(0.34) if t < 3 else HALL)
+        ranges[400:416] = 0.15
+        adapter.scan(t, ranges, FIRST, STEP)
+        adapter.joy(t, 1, 0)
+
+    assert adapter.command.v == 1.2
+
+
+def test_masts_that_read_minus_infinity_all_round_are_left_behind_by_creeping():
+    adapter, ranges = guarded(), ranges_of(HALL)
+    for middle in (90, 270, 450, 630):
+        ranges[middle - 5 : middle + 5] = -math.inf
+    for t in np.arange(0, 10, 0.1):
+        adapter.odom(t, 0, 0, 0, adapter.command.v, 0)
+        adapter.scan(t, ranges, FIRST, STEP)
+        adapter.joy(t, 1, 0)
+
+    assert adapter.command.v == 1.2
+
+
+def test_a_hard_stop_short_of_something_that_appears_is_no_collision():
+    adapter, x, v = guarded(), 0.0, 0.6
+    for t in np.arange(0, 4, 0.05):
+        adapter.odom(t, x, 0, 0, v, 0)
+        adapter.scan(t, ranges_of(wall_at(1.6) if x > 1.19 else HALL, complex(x)), FIRST, STEP)
+        adapter.joy(t, 0.5, 0.01 * math.sin(t))
+        v += np.clip(adapter.command.v - v, -2.5 / 20, 2.5 / 20)
+        x += v / 20
+
+    assert 1.24 < x < 1.28
+    assert adapter.events == 0
+
+
 def test_once_a_pushed_door_has_swung_away_the_full_speed_is_back():
     base = Base(guarded(), wall_at(0.34), ends_at=0.08)
     base.drive((1, 0), 5)
@@ -294,12 +359,13 @@ def test_stopping_for_walls_and_backing_away_is_neither_a_collision_nor_a_doubt(
     assert guarded_seconds > 30
 
 
-def test_a_crash_that_weak_brakes_cause_under_the_guard_is_one_collision():
+@pytest.mark.parametrize("last_push", [1, 0, -1])
+def test_a_crash_that_weak_brakes_cause_under_the_guard_is_one_collision(last_push):
     adapter, x, v = guarded(), 0.0, 1.2
     for t in np.arange(0, 8, 0.05):
         adapter.odom(t, x, 0, 0, v, 0)
         adapter.scan(t, ranges_of(wall_at(4), complex(x)), FIRST, STEP)
-        adapter.joy(t, 1 if t < 5 else -0.6, 0.01 * math.sin(t))
+        adapter.joy(t, -0.6 if t > 5 else 1 if x < 3.3 else last_push, 0.01 * math.sin(t))
         v += np.clip(adapter.command.v - v, -0.3 / 20, 0.3 / 20)
         x, v = (x + v / 20, v) if x + v / 20 < 3.695 else (3.695, 0.0)
 
