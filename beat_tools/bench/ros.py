@@ -25,8 +25,8 @@ def node(rng: np.random.Generator) -> Iterator[Row]:
     for ours in (True, False) * 15:
         with running(ours) as (subject,):
             starts.append(subject.first_command())
-    means = np.reshape(starts, (-1, 2)).mean(axis=0)
-    yield Row("node: start to first command", PEER, "ms", *(1e3 * means))
+    middle = np.median(np.reshape(starts, (-1, 2)), axis=0)  # discovery sometimes takes seconds
+    yield Row("node: start to first command", PEER, "ms", *(1e3 * middle))
 
     yield from _side_by_side("node", sample_rows(rng, SECONDS / 60), [])
 
