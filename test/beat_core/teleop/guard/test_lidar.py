@@ -151,11 +151,10 @@ def test_behind_a_lidar_of_255_degrees_the_robot_reverses_unguarded():
 
 @pytest.mark.parametrize("name", ["steady.bag", "on_change.bag"])
 def test_real_scans_cause_no_phantom_stop(field_data, name):
-    from rosbags.highlevel import AnyReader
-
+    reader = pytest.importorskip("rosbags.highlevel").AnyReader
     adapter = RobotAdapter(Model.starter(0.2, 1.0), footprint=Footprint.circle(0.09))
     stick, shares = (0.0, 0.0), []
-    with AnyReader([field_data / "raspimouse" / name]) as bag:
+    with reader([field_data / "raspimouse" / name]) as bag:
         wanted = [c for c in bag.connections if c.topic in ("/cmd_vel", "/odom", "/scan")]
         for connection, nanoseconds, raw in bag.messages(wanted):
             t, m = (nanoseconds - bag.start_time) / 1e9, bag.deserialize(raw, connection.msgtype)

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pytest
-from matplotlib.path import Path
 from rooms import BOX, DISC
 
 from beat_core import Footprint
@@ -68,8 +67,9 @@ def test_any_motion_touches_when_small_steps_say_so(footprint, rng):
         seen = (point - 0.001 * np.cumsum(travel * heading)) / heading
         inside = np.abs(seen) < footprint.reach
         if footprint.corners:
-            shape = Path([(corner.real, corner.imag) for corner in footprint.corners])
-            inside = shape.contains_points(np.column_stack([seen.real, seen.imag]))
+            to_corners = np.array(footprint.corners)[:, None] - seen
+            winding = np.angle(np.roll(to_corners, -1, axis=0) / to_corners).sum(axis=0)
+            inside = winding > np.pi
         if not inside[:3].any():
             touches += inside.any()
             expected = t[inside.argmax()] if inside.any() else 1.5
