@@ -61,7 +61,7 @@ class GlancingOperator(Operator):
     """Glances now and then, and throws the stick to a new place if the drift looks too large.
 
     It predicts nothing, scatters each throw, and rides the rim of a round gate unless the wall
-    is too few seconds away. No starter has met it, and every published figure is measured on it.
+    is too few seconds away. No starter has met it, and the manual's figures are measured on it.
     """
 
     def _set_own_traits(self, people: People) -> None:
