@@ -96,7 +96,7 @@ class Guard:
     def rest(self, now: float) -> None:
         """Hear that no motion is asked for."""
         self._held_for[:] = 0
-        if not 0 <= now - self._measured_at <= tuning.SCAN_LASTS:
+        if self._lacks_odometry(now):
             self._carry(now)
             self._travel[:] = self._turn[:] = 0
 
@@ -130,7 +130,7 @@ class Guard:
             share = np.minimum(np.maximum(share, least), most)
             if self._swing:
                 turn_share = np.minimum(np.maximum(turn_share, least), most)
-        if not 0 <= now - self._measured_at <= tuning.SCAN_LASTS:
+        if self._lacks_odometry(now):
             self._travel, self._turn = travel * share, turn * turn_share
         return Verdict(share, turn_share, held, creeps, blind, seconds[0])
 
@@ -168,6 +168,10 @@ class Guard:
         same_way = (wish * self._insisted.conj()).real > 0
         self._held_for, self._insisted = (self._held_for + seconds) * (held & same_way), wish
         return held, self._held_for >= tuning.INSIST_FOR
+
+    def _lacks_odometry(self, now: float) -> bool:
+        """Say whether the last odometry is too old to stand for the robot's motion."""
+        return not 0 <= now - self._measured_at <= tuning.SCAN_LASTS
 
     def _points(self, now: float) -> Points:
         fresh = [each.points for each in self.lidars if 0 <= now - each.heard_at < tuning.KEPT_FOR]
